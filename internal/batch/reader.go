@@ -79,18 +79,17 @@ func (r *Reader) Read(ctx context.Context, query edit.Query) (reading Reading, e
 			return err
 		}
 		pull, files := v.Pull, slices.Collect(maps.Keys(query.Known))
-		conflicts := func(file string) bool { return pull.Conflicts[file] }
-		removes := func(file string) bool { return pull.Pending[file].Delete }
 		reading.Whereabouts = v.Locate(slices.Concat(files, query.Leaving), reading.Indexes)
 		reading.Removing = map[string]bool{}
 		for _, file := range query.Leaving {
-			reading.Removing[file] = removes(file)
+			reading.Removing[file] = pull.Pending[file].Delete
 		}
-		reading.Unsettled = v.Tip.IsZero() && len(files) > 0 || len(reading.Unlisted) > 0 || slices.ContainsFunc(files, removes) || slices.ContainsFunc(slices.Concat(files, query.Leaving, reading.Indexes), conflicts)
+		noBranch := v.Tip.IsZero() && len(files) > 0
+		removed := slices.ContainsFunc(files, func(file string) bool { return pull.Pending[file].Delete })
+		conflicts := slices.ContainsFunc(slices.Concat(files, query.Leaving, reading.Indexes), func(file string) bool { return pull.Conflicts[file] })
 		// Any write rebuilds the pull request, so one resource will do.
-		if pull.Unattended && !pull.Foreign && len(pull.Contested) == 0 && r.rebuilder.CompareAndSwap(false, true) {
-			reading.Unsettled = true
-		}
+		rebuilds := pull.Unattended && !pull.Foreign && len(pull.Contested) == 0 && r.rebuilder.CompareAndSwap(false, true)
+		reading.Unsettled = noBranch || len(reading.Unlisted) > 0 || removed || conflicts || rebuilds
 		reading.Bookmark, err = bookmark(ctx, v, files)
 		return err
 	})

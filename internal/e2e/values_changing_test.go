@@ -32,6 +32,45 @@ func TestValuesInAContestedPullRequest(t *testing.T) {
 	p.holds(p.branch(), "v.yaml", "role: newer\n")
 }
 
+// A write to a file that conflicts starts from the base branch's text, which lacks the keys that are pending.
+func TestFilesSpareTheKeysOfAContestedPullRequest(t *testing.T) {
+	t.Parallel()
+	cluster := func(server string) string { return block("gitops_cluster", "c", `name = "prod"`, "server = "+server) }
+	listed := func(name string) string { return namespacesFile("n", name+".yaml", name, "kustomization = true") }
+	for name, c := range map[string]struct{ file, before, after, keys, near, rival string }{
+		"a cluster": {
+			"clusters/prod.yaml", cluster(`"https://a.example.com"`), cluster(`"https://b.example.com"`),
+			block("gitops_cluster_labels", "k", `name = "prod"`, `labels = { team = "ours" }`, "overwrite = true", "depends_on = [gitops_cluster.c]"),
+			"  labels:\n", "    team: theirs # Terraform: rival\n",
+		},
+		"an index": {
+			"kustomization.yaml", listed("a"), listed("b"),
+			block("gitops_values", "k", `path = "generated/kustomization.yaml"`, `values = { namespace = "ours" }`, "depends_on = [gitops_file.n]"),
+			"kind: Kustomization\n", "namespace: theirs\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProposer(t, cli.Default(t), forges.New(t, forge.GitHub), siteOwner)
+			p.declare(c.before)
+			p.Apply()
+			p.repo.Merge(p.pullsAre(forge.Open).Number, forge.Squash, true)
+			p.declare(c.before, c.keys)
+			p.Apply()
+			p.declare(c.after, c.keys)
+			p.Plan("-out=saved")
+			p.editBase(c.file, c.near, c.near+c.rival)
+			result := p.Run("apply", "saved")
+			p.holds(p.branch(), c.file, "ours"+ourMark)
+			wantRefusal(t, result, planIsStale)
+
+			p.Apply()
+			p.holds(p.branch(), c.file, "ours"+ourMark)
+			p.startsFromBase()
+		})
+	}
+}
+
 func TestValuesFollowTheirItemUnderAnotherSpelling(t *testing.T) {
 	onOneCLI(t, func(t *testing.T, s *site) {
 		s.keepValues(keptValues)

@@ -179,7 +179,7 @@ func (s *step) run(ctx context.Context) error {
 	// Removals come first: a new file may need the place of an old directory.
 	for _, part := range []func(context.Context) error{
 		s.remove, s.sweep, s.warnOfLeft, s.keep, s.put, s.setModes, s.editKeys,
-		s.unlist, s.list, s.dropEmptyIndexes, s.checkIndexes, s.checkAttributes, s.keepDirectories,
+		s.unlist, s.list, s.dropEmptyIndexes, s.checkConflicts, s.checkIndexes, s.checkAttributes, s.keepDirectories,
 	} {
 		if err := part(ctx); err != nil {
 			return err

@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -12,32 +11,6 @@ import (
 
 // ExpectKeys says that a resource owns keys of a file, which its text shows only where it has markers.
 func (e *Editor) ExpectKeys(file string) { e.keyed.Store(file, true) }
-
-// Rival names the base branch's blob of a contested file. For any other it is empty.
-func (t Trees) Rival(ctx context.Context, file string) (string, error) {
-	if !slices.Contains(t.Contested, file) {
-		return "", nil
-	}
-	blob, err := BlobAt(ctx, t.Base, file)
-	return blob.String(), err
-}
-
-// unseenConflicts returns the contested files whose keys may not be written. A write drops all that
-// is pending in one, and only a plan that saw the conflict has every resource set its keys again.
-func unseenConflicts(ctx context.Context, trees Trees, changes []Change) (map[string]bool, error) {
-	unseen, seen := map[string]bool{}, map[string]bool{}
-	for _, change := range changes {
-		for _, e := range change.Keys {
-			rival, err := trees.Rival(ctx, e.Path)
-			if err != nil {
-				return nil, err
-			}
-			seen[e.Path] = seen[e.Path] || rival == "" || rival == e.Rival
-			unseen[e.Path] = !seen[e.Path]
-		}
-	}
-	return unseen, nil
-}
 
 // keyEdits returns what a pull request does to a file, if that is to edit keys. Without
 // that certainty the file is somebody's whole, and a blend of two texts is nobody's.
