@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 
 	"github.com/commitbridge/terraform-provider-gitops/internal/provider"
+	_ "github.com/commitbridge/terraform-provider-gitops/internal/warmup"
 )
 
 // version is set by the build.

@@ -103,9 +103,11 @@ func TestOnlyTheFirstWaveWaitsForASilentServer(t *testing.T) {
 	for name, c := range map[string]struct {
 		silent func(*http.Request) bool
 		call   func(changes.Process, edit.Change) error
+		// waits is 2 for the greeting and the listing of refs, which go out together.
+		waits int
 	}{
-		"write, any request": {nil, write}, "write, fetch": {gitserver.IsFetch, write}, "write, push": {gitserver.IsPush, write},
-		"plan, any request": {nil, preview}, "plan, fetch": {gitserver.IsFetch, preview},
+		"write, any request": {nil, write, 2}, "write, fetch": {gitserver.IsFetch, write, 1}, "write, push": {gitserver.IsPush, write, 1},
+		"plan, any request": {nil, preview, 2}, "plan, fetch": {gitserver.IsFetch, preview, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -115,8 +117,8 @@ func TestOnlyTheFirstWaveWaitsForASilentServer(t *testing.T) {
 			for range 3 {
 				changes.WantErrorSaying(t, c.call(process, change), "timed out after the provider's `timeout` of 2s")
 			}
-			if proxy.Injected() > 1 {
-				t.Errorf("%d requests waited for the server, want 1", proxy.Injected())
+			if proxy.Injected() > c.waits {
+				t.Errorf("%d requests waited for the server, want %d", proxy.Injected(), c.waits)
 			}
 		})
 	}

@@ -184,13 +184,13 @@ func TestReadOnlyCredentialsPlanAndAreRefusedOnce(t *testing.T) {
 	s.PlanIsClean()
 }
 
-func TestAWrongTokenIsTriedOnce(t *testing.T) {
+func TestAWrongTokenIsNotTriedAgain(t *testing.T) {
 	t.Parallel()
 	s, proxy := siteBehindProxy(t, gitserver.Options{Token: rand.Text()})
 	s.Setenv("GITOPS_TOKEN", rand.Text())
 	s.declare(numberedFiles("apps", 30))
 	s.PlanFails("Invalid username or token.", "Check `token`")
-	if requests := proxy.Counts().Requests; requests != 1 {
-		t.Errorf("%d requests with a wrong token, want 1", requests)
+	if requests := proxy.Counts().Requests; requests > 2 {
+		t.Errorf("%d requests with a wrong token, want only the two that go out together", requests)
 	}
 }

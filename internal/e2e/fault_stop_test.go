@@ -24,8 +24,12 @@ func TestTimeoutStopsASilentServer(t *testing.T) {
 			s.declare(numberedFiles("apps", 3))
 			result := s.Run("apply", "-auto-approve", "-parallelism=1")
 			wantSaid(t, result, "timed out after the provider's `timeout` of 2s")
-			if waits := proxy.Injected(); result.Code != 1 || waits > 1 {
-				t.Errorf("exit code %d after %d waits for the server, want 1 after 1", result.Code, waits)
+			most := 1
+			if match == nil {
+				most = 2 // the greeting and the listing of refs go out together
+			}
+			if waits := proxy.Injected(); result.Code != 1 || waits > most {
+				t.Errorf("exit code %d after %d waits for the server, want 1 after %d", result.Code, waits, most)
 			}
 		})
 	}

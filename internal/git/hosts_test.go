@@ -141,7 +141,7 @@ func TestRefusedReadsAreNamedAndNotRetried(t *testing.T) {
 			proxy.Inject(c.fault, gitserver.Always, nil)
 			_, err := r.Refs(t.Context())
 			wantIs(t, err, c.want, c.words)
-			equal(t, "requests", proxy.Counts().Requests, 1)
+			atMost(t, "requests", proxy.Counts().Requests, firstRequests)
 		})
 	}
 }

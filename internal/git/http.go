@@ -64,7 +64,8 @@ func (w *httpWire) greet(ctx context.Context, read func(*reply) error) error {
 
 // call follows redirects. It asks for the greeting if there is no request.
 func (w *httpWire) call(ctx context.Context, service string, v2 bool, request []byte, read func(*reply) error) error {
-	base := w.base.Load()
+	first := w.base.Load()
+	base := first
 	for range maxRedirects {
 		req, err := newRequest(ctx, *base, service, v2, request)
 		if err != nil {
@@ -84,7 +85,11 @@ func (w *httpWire) call(ctx context.Context, service string, v2 bool, request []
 		}
 		target, err := resp.Location()
 		if resp.StatusCode/100 != 3 || err != nil {
-			return w.receive(resp, base, secrets, read)
+			if err = w.receive(resp, base, secrets, read); err == nil {
+				// Another request may have found a redirect meanwhile.
+				w.base.CompareAndSwap(first, base)
+			}
+			return err
 		}
 		_ = resp.Body.Close()
 		if base, err = redirected(base, req.URL, target, secrets); err != nil {
@@ -143,7 +148,6 @@ func (w *httpWire) receive(resp *http.Response, base *url.URL, secrets []string,
 	if err := read(newReply(resp.Body, secrets...)); err != nil {
 		return err
 	}
-	w.base.Store(base)
 	// A connection is reused only if its reply was read to the end. The timer
 	// covers a server that has said everything but does not hang up.
 	timer := time.AfterFunc(time.Second, func() { _ = resp.Body.Close() })

@@ -11,9 +11,25 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/commitbridge/terraform-provider-gitops/internal/testkit/gitserver"
 )
+
+// firstRequests are the greeting and the listing of refs, which go out together.
+const firstRequests = 2
+
+func TestTheListingDoesNotWaitForTheGreeting(t *testing.T) {
+	_, proxy, r := proxied(t, gitserver.Options{})
+	listed, release := context.WithCancel(t.Context())
+	defer release()
+	proxy.Inject(gitserver.Before(release), 1, bodyHas("ls-refs"))
+	proxy.Inject(gitserver.Before(func() { <-listed.Done() }), 1, func(r *http.Request) bool { return r.Method == http.MethodGet })
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	equal(t, "default branch", must(r.Refs(ctx)).Default, "main")
+	equal(t, "requests", proxy.Counts().Requests, firstRequests)
+}
 
 func TestCredentials(t *testing.T) {
 	repo, token, readOnly := seeded(t), newToken(), newToken()
@@ -23,7 +39,7 @@ func TestCredentials(t *testing.T) {
 	wantIs(t, err, ErrDenied, "no credentials were sent")
 	_, err = open(t, server.URL, withToken(newToken())).Refs(t.Context())
 	wantIs(t, err, ErrDenied, "401", "Invalid username or token.")
-	equal(t, "requests", server.Counts().Requests, 2)
+	atMost(t, "requests", server.Counts().Requests, 2*firstRequests)
 
 	_, err = push(t, tip(t, open(t, server.URL, withToken(readOnly)), "main"), "main", files{"a": "1"})
 	wantIs(t, err, ErrDenied, "Write access to repository not granted.")
@@ -160,5 +176,7 @@ func TestProxyVariables(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	equal(t, "file", repo.Files("main")["proxied"], "1")
-	equal(t, "connections", tunnels.Load(), 1)
+	if opened := tunnels.Load(); opened == 0 || opened > firstRequests {
+		t.Errorf("%d connections, want those of the first requests alone", opened)
+	}
 }

@@ -2,46 +2,69 @@ package git
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
 
 func (r *remote) refs(ctx context.Context, branches []string) (Refs, error) {
+	prefixes := []string{"HEAD"}
+	for _, branch := range branches {
+		prefixes = append(prefixes, branchPrefix+branch)
+	}
+	var early func() (*refList, error)
+	// HTTP keeps nothing between requests, so the listing need not wait for the greeting.
+	// A server that turns out to speak protocol v0 refuses it, and lists its refs as it greets.
+	if _, isHTTP := r.wire.(*httpWire); isHTTP && r.features.Load() == nil {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		early = sync.OnceValues(func() (*refList, error) { return r.askForRefs(ctx, &features{}, branches, prefixes) })
+		go func() { _, _ = early() }()
+	}
 	if f := r.features.Load(); f == nil || !f.v2 {
 		list, err := r.greet(ctx, branches)
 		if err != nil || !r.features.Load().v2 {
 			return list.refs(), err
 		}
 	}
-	prefixes := []string{"HEAD"}
-	for _, branch := range branches {
-		prefixes = append(prefixes, branchPrefix+branch)
-	}
-	refs, err := r.listRefs(ctx, branches, prefixes)
+	refs, err := r.listRefs(ctx, branches, prefixes, early)
 	if err == nil && refs.Empty {
 		// Only the full list can tell no branches from other branches.
-		return r.listRefs(ctx, branches, []string{"HEAD", branchPrefix})
+		return r.listRefs(ctx, branches, []string{"HEAD", branchPrefix}, nil)
 	}
 	return refs, err
 }
 
-func (r *remote) listRefs(ctx context.Context, branches, prefixes []string) (Refs, error) {
+// listRefs takes an early answer for its first attempt, unless that is a refusal: the
+// greeting may have found the repository at another address.
+func (r *remote) listRefs(ctx context.Context, branches, prefixes []string, early func() (*refList, error)) (Refs, error) {
+	var list *refList
+	err := r.retry(ctx, func(int) (err error) {
+		if early != nil {
+			list, err = early()
+			if early = nil; err == nil || errors.As(err, new(*fault)) {
+				return err
+			}
+		}
+		list, err = r.askForRefs(ctx, r.features.Load(), branches, prefixes)
+		return err
+	})
+	return list.refs(), err
+}
+
+func (r *remote) askForRefs(ctx context.Context, f *features, branches, prefixes []string) (*refList, error) {
 	args := []string{"symrefs"}
-	if r.features.Load().has("unborn") {
+	if f.has("unborn") {
 		args = append(args, "unborn")
 	}
 	for _, prefix := range prefixes {
 		args = append(args, "ref-prefix "+prefix)
 	}
-	request := r.features.Load().command("ls-refs", args)
-	var list *refList
-	err := r.retry(ctx, func(int) error {
-		list = newRefList(branches)
-		return r.wire.call(ctx, uploadPack, true, request, func(in *reply) error { return in.section(list.add) })
-	})
-	return list.refs(), err
+	list := newRefList(branches)
+	return list, r.wire.call(ctx, uploadPack, true, f.command("ls-refs", args), func(in *reply) error { return in.section(list.add) })
 }
 
 // refList keeps the few refs that matter from a list of any length.
