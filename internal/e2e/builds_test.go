@@ -156,7 +156,7 @@ func TestAProposedIndexNeedNotListWhatSomethingElseReads(t *testing.T) {
 	p.PlanIsClean()
 }
 
-func TestAccOneRootBuildsFortyModuleCalls(t *testing.T) {
+func TestAccOneRootBuildsManyModuleCalls(t *testing.T) {
 	testkit.Acceptance(t)
 	t.Parallel()
 	s := newSite(t, cli.Default(t))
@@ -168,9 +168,10 @@ func TestAccOneRootBuildsFortyModuleCalls(t *testing.T) {
 	declare := func(apps int) {
 		s.declare(fmt.Sprintf("module \"app\" {\n source = \"./app\"\n count = %d\n name = \"team-${count.index}\"\n}", apps))
 	}
-	declare(40)
+	most := testkit.Size(8, 40)
+	declare(most)
 	s.Must("get")
-	for _, apps := range []int{40, 39} {
+	for _, apps := range []int{most, most - 1} {
 		start := s.repo.Tip("main")
 		declare(apps)
 		wantUnsaid(t, s.Apply(), "Warning")

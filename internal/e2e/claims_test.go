@@ -12,7 +12,7 @@ func lateFile(name, content string) string {
 }
 
 func TestTwoClaimsOnOnePath(t *testing.T) {
-	onEachCLI(t, func(_ *testing.T, s *site) {
+	onSampledCLIs(t, func(_ *testing.T, s *site) {
 		one := fileBlock("one", "a.yaml", "a: 1\n")
 		s.declare(one, fileBlock("two", "./A.yaml", "a: 1\n"))
 		s.PlanFails("Two resources claim one path")
@@ -179,7 +179,7 @@ func TestTakingThePathOfAResourceWhoseOwnIsUnknown(t *testing.T) {
 }
 
 func TestHandoverWithoutRefreshKeepsTheFile(t *testing.T) {
-	onEachCLI(t, func(_ *testing.T, s *site) {
+	onSampledCLIs(t, func(_ *testing.T, s *site) {
 		s.settings = "allow_path_handover = true"
 		s.declare(fileBlock("mover", "a.json", "[1]"))
 		s.Apply()

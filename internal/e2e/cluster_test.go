@@ -55,7 +55,7 @@ func TestClusterDefaultsFollowItsName(t *testing.T) {
 }
 
 func TestClusterImportMakesNoCommit(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		cluster := block("gitops_cluster", "prod", typedRemote, typedMetadata, typedToken)
 		s.declare(cluster)
 		s.Apply()

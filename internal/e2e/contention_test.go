@@ -16,10 +16,10 @@ import (
 
 // Neither test is parallel: each fills the machine by itself.
 
-func TestAccTwentyStatesAndABusyWriter(t *testing.T) {
+func TestAccStatesAndABusyWriter(t *testing.T) {
 	testkit.Acceptance(t)
 	s, proxy := siteBehindProxy(t, gitserver.Options{})
-	contend(s, proxy, 20)
+	contend(s, proxy, testkit.Size(6, 20))
 }
 
 func TestSoakFiftyStatesWithATenthOfRequestsFailing(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 const createOnly = "create_only = true"
 
 func TestCreateOnlyWritesOnce(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		declare := func(text, files string) {
 			s.declare(fileBlock("a", "a.yaml", text, createOnly), fileBlock("b", "b.yaml", text, createOnly),
 				block("gitops_files", "app", `directory = "app"`, createOnly, "kustomization = true", "files = {"+files+"}"))
@@ -73,7 +73,7 @@ func TestCreateOnlyCanBeTurnedOnAndOff(t *testing.T) {
 }
 
 func TestCreateOnlyWithUnknownArguments(t *testing.T) {
-	onEachCLI(t, func(_ *testing.T, s *site) {
+	onSampledCLIs(t, func(_ *testing.T, s *site) {
 		for commits, round := range []string{"first", "second"} {
 			const later = `(terraform_data.later.id != "")`
 			files := `files = { "a.yaml" = "a: ` + round + `\n" }`

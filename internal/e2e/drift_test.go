@@ -55,7 +55,7 @@ func TestDriftCanFailThePlan(t *testing.T) {
 }
 
 func TestDriftIsKeptUntilOurTextChanges(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		s.settings = `on_drift = "keep"`
 		declare := func(round, late string) {
 			s.declare(block("terraform_data", "later", "triggers_replace = "+round),

@@ -89,20 +89,3 @@ func TestDataSourcePageReadsAFile(t *testing.T) {
 	}
 }
 
-func TestReadmeExampleCommitsWhatItShows(t *testing.T) {
-	t.Parallel()
-	readme := projectFile(t, "README.md")
-	fenced := func(language string) string {
-		_, rest, _ := strings.Cut(readme, "```"+language+"\n")
-		text, _, _ := strings.Cut(rest, "```")
-		return text
-	}
-	s := newSite(t, cli.Default(t))
-	s.writeExample("main.tf", fenced("terraform"))
-	s.applyMaking(1)
-	file := s.Attribute("gitops_service_account.orders", "repository_path")
-	s.wantFile(file, fenced("yaml"))
-	if !strings.Contains(readme, "`"+file+"`") {
-		t.Errorf("the README does not name %s", file)
-	}
-}

@@ -10,7 +10,7 @@ import (
 )
 
 func TestTheTestExampleWritesOnlyToItsScratchRepository(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		s.applyScenario("examples/terraform-test")
 		live := s.repo.Tip("main")
 		scratch := gitserver.NewRepo(t)
@@ -29,7 +29,7 @@ func TestTheTestExampleWritesOnlyToItsScratchRepository(t *testing.T) {
 
 // Terraform starts such a provider once, for the plans, the applies and the teardown.
 func TestAProviderBlockInATestFileServesEveryRun(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		s.Config(`variable "name" {}` + "\n" + namespacesFile("a", "${var.name}.yaml", "a", "kustomization = true"))
 		runs := fmt.Sprintf("provider \"gitops\" {\n repository = %q\n owner = \"tests\"\n}\n", s.url)
 		for i, run := range [][2]string{{"plan", "a"}, {"apply", "a"}, {"apply", "b"}, {"apply", "a"}} {

@@ -22,7 +22,7 @@ func TestScenarioExamplesCommitWhatTheyShow(t *testing.T) {
 	t.Parallel()
 	for _, dir := range scenarioExamples(t) {
 		t.Run(path.Base(dir), func(t *testing.T) {
-			onEachCLI(t, func(t *testing.T, s *site) {
+			onSampledCLIs(t, func(t *testing.T, s *site) {
 				wantUnsaid(t, s.applyScenario(dir), "Warning")
 				s.wantCommittedAsShown(dir)
 				s.PlanIsClean()

@@ -3,7 +3,7 @@ package e2e_test
 import "testing"
 
 func TestExclusiveRemovesListedStrays(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		s.repo.Commit("main", "Fill by hand", map[string]string{
 			"generated/app/stray.yaml":         "stray: true\n",
 			"generated/app/kustomization.yaml": "resources: []\n",
@@ -83,7 +83,7 @@ func TestASweepThatNoPlanCanListIsRefusedBesideOurOwnFiles(t *testing.T) {
 }
 
 func TestStraysBesideUnknownFilesAreAnnounced(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		declare := func(name string) {
 			s.declare(block("terraform_data", "late", `input = { "`+name+`" = "text" }`),
 				block("gitops_files", "app", `directory = "app"`, "exclusive = true", "files = terraform_data.late.output"))

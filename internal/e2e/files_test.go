@@ -150,7 +150,7 @@ func TestKeepDirectoryOnATypedResource(t *testing.T) {
 }
 
 func TestNamesThatStateCannotHold(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		s.Write("folder/cafe\u0301.txt", "text\n")
 		s.declare(block("gitops_files", "a", `directory = "a"`, `template_dir = "folder"`, "exclusive = true"))
 		s.applyMaking(1)
@@ -168,7 +168,7 @@ func TestNamesThatStateCannotHold(t *testing.T) {
 }
 
 func TestAdoptedFilesWithoutAHeaderLeaveWithTheirResource(t *testing.T) {
-	onEachCLI(t, func(_ *testing.T, s *site) {
+	onSampledCLIs(t, func(_ *testing.T, s *site) {
 		folder := func(directory string) string {
 			return block("gitops_files", "app", `directory = "`+directory+`"`, `template_dir = "folder"`, "header = false")
 		}
@@ -203,7 +203,7 @@ func TestAdoptedFilesWithoutAHeaderLeaveWithTheirResource(t *testing.T) {
 }
 
 func TestAFolderThatChangesAfterThePlanIsNotWritten(t *testing.T) {
-	onEachCLI(t, func(_ *testing.T, s *site) {
+	onSampledCLIs(t, func(_ *testing.T, s *site) {
 		s.Write("folder/a.txt", "planned\n")
 		s.declare(block("gitops_files", "app", `template_dir = "folder"`))
 		s.PlanJSON()

@@ -71,7 +71,7 @@ func TestGuardedModuleRefusesMarkedValues(t *testing.T) {
 		"unknown_choice":  template + `values = { a = terraform_data.later.id == "" ? "" : var.marked }`,
 		"unknown_lookup":  `object = { a = { "36" = var.marked }[tostring(length(terraform_data.later.id))] }`,
 	}
-	cli.Each(t, func(t *testing.T, c cli.CLI) {
+	cli.Sample(t, func(t *testing.T, c cli.CLI) {
 		t.Parallel()
 		refuse := func(t *testing.T, modules map[string]string, command ...string) {
 			w, repo, marked := guardedModules(t, c, modules)
@@ -96,7 +96,7 @@ func TestGuardedModuleRefusesMarkedValues(t *testing.T) {
 
 func TestGuardedModulePassesUnmarkedValues(t *testing.T) {
 	t.Parallel()
-	cli.Each(t, func(t *testing.T, c cli.CLI) {
+	cli.Sample(t, func(t *testing.T, c cli.CLI) {
 		t.Parallel()
 		w, repo, marked := guardedModules(t, c, map[string]string{
 			"unknown": `object = { a = [{ b = terraform_data.later.id }] }`,

@@ -91,7 +91,7 @@ func TestIgnoringEverythingStillMendsTheIndex(t *testing.T) {
 }
 
 func TestAReplacementClaimsItsIgnoredPath(t *testing.T) {
-	onEachCLI(t, func(_ *testing.T, s *site) {
+	onSampledCLIs(t, func(_ *testing.T, s *site) {
 		const ignored = "lifecycle { ignore_changes = [path] }"
 		s.declare(fileBlock("a", "a.yaml", "a: 1\n", ignored), fileBlock("b", "b.yaml", "b: 1\n"))
 		s.Apply()

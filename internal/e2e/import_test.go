@@ -35,7 +35,7 @@ func TestImportByID(t *testing.T) {
 }
 
 func TestImportGeneratesConfiguration(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		s.edit("generated/ours.yaml", headed(siteOwner, "a: ${not_hcl}\n"))
 		s.edit("generated/bare.yaml", "b: 2\n")
 		s.declare(importBlock("gitops_file.ours", `id = "ours.yaml"`), importBlock("gitops_file.bare", `id = "bare.yaml"`))
@@ -55,7 +55,7 @@ func TestImportEveryKind(t *testing.T) {
 		"gitops_external_name":   {`path = "external_name.yaml"`, `name = "db"`, `namespace = "shop"`, `hostname = "db.example.com"`},
 		"gitops_external_secret": {`path = "external_secret.yaml"`, `name = "db"`, `namespace = "shop"`, `store = { name = "aws" }`, `data_from = ["shop/db"]`},
 	}
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		var resources, byID, byIdentity []string
 		for kind, lines := range kinds {
 			path := strings.TrimPrefix(kind, "gitops_") + ".yaml"
@@ -81,7 +81,7 @@ func TestImportEveryKind(t *testing.T) {
 }
 
 func TestImportedDirectoryKeepsFilesThatWereNeverConfigured(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		s.repo.Commit("main", "Fill by hand", map[string]string{
 			"generated/app/a.yaml":      "a: 1\n",
 			"generated/app/extra.yaml":  "b: 2\n",

@@ -77,7 +77,7 @@ func TestQueryWritesAConfigurationThatImportsCleanly(t *testing.T) {
 }
 
 func TestOrphansExampleRemovesOneOwnersFiles(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		object := func(name string) string { return "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: " + name + "\n" }
 		s.repo.Commit("main", "Add files", map[string]string{
 			"generated/live.yaml": headed("hub", object("live")), "generated/old.yaml": headed("clusters/old", object("old")),

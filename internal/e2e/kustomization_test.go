@@ -134,13 +134,13 @@ func TestExclusiveSparesWhatAnIndexNeeds(t *testing.T) {
 	})
 }
 
-func TestAccTwentyStatesShareAnIndex(t *testing.T) {
+func TestAccStatesShareAnIndex(t *testing.T) {
 	testkit.Acceptance(t)
 	kustomize := testkit.Tool(t, "kustomize")
 	first := newSite(t, cli.Default(t))
 	var sites []*site
 	var names []string
-	for i := range 20 {
+	for i := range testkit.Size(5, 20) {
 		s := first.neighbour(fmt.Sprintf("clusters/c%02d", i))
 		name := fmt.Sprintf("c%02d", i)
 		s.declare(listedFile(name, "apps/"+name+".yaml"))

@@ -89,7 +89,7 @@ const migratedAsItWas = `
 
 func TestMigrationWithoutHeaderMakesNoCommit(t *testing.T) {
 	t.Parallel()
-	cli.Each(t, func(t *testing.T, c cli.CLI) {
+	cli.Sample(t, func(t *testing.T, c cli.CLI) {
 		t.Parallel()
 		m := startMigration(t, c)
 		m.move(migratedAsItWas + "header = false")

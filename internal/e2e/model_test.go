@@ -37,7 +37,7 @@ func TestAccModel(t *testing.T) {
 }
 
 func runModel(s *site, stream uint64, build builder) {
-	steps, seed := numberFromEnv(s.t, modelStepsVariable, 12), numberFromEnv(s.t, modelSeedVariable, 1)
+	steps, seed := numberFromEnv(s.t, modelStepsVariable, 6), numberFromEnv(s.t, modelSeedVariable, 1)
 	random, serial, proxy := rand.New(rand.NewPCG(uint64(seed), stream)), new(int), s.behindProxy(gitserver.Options{})
 	var states []*model
 	for _, state := range []*site{s, s.neighbour("clusters/dev")} {

@@ -44,7 +44,7 @@ func spaceliftMarks(t *testing.T, plan string) string {
 
 func TestAccThePolicyFailsMarkedValues(t *testing.T) {
 	testkit.Acceptance(t)
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		marked := strings.ToLower(rand.Text())[:12]
 		s.Setenv("TF_VAR_marked", marked)
 		harmless := []string{

@@ -39,11 +39,12 @@ func TestAccPullRequests(t *testing.T) {
 	testkit.Acceptance(t)
 	t.Parallel()
 	tofu := cli.CLI{Name: "tofu", Path: testkit.Tool(t, "tofu")}
-	for kind, c := range map[forge.Kind]cli.CLI{forge.Gitea: cli.Default(t), forge.GitLab: tofu} {
-		t.Run(string(kind), func(t *testing.T) {
-			runPullRequestContract(t, kind, c, testkit.Sample(t, pullRequestContract, "WhileOpen", "MergedOnRequest"))
-		})
-	}
+	t.Run("gitea", func(t *testing.T) {
+		runPullRequestContract(t, forge.Gitea, cli.Default(t), testkit.Sample(t, pullRequestContract, "MergedOnRequest"))
+	})
+	t.Run("gitlab", func(t *testing.T) {
+		runPullRequestContract(t, forge.GitLab, tofu, testkit.Sample(t, pullRequestContract, "WhileOpen"))
+	})
 }
 
 func runPullRequestContract(t *testing.T, kind forge.Kind, c cli.CLI, contract map[string]func(*testing.T, *proposer)) {

@@ -32,7 +32,7 @@ type pullModel struct {
 
 func TestPullRequestModel(t *testing.T) {
 	t.Parallel()
-	steps, seed := numberFromEnv(t, modelStepsVariable, 10), numberFromEnv(t, modelSeedVariable, 1)
+	steps, seed := numberFromEnv(t, modelStepsVariable, 6), numberFromEnv(t, modelSeedVariable, 1)
 	m := &pullModel{t: t, random: rand.New(rand.NewPCG(uint64(seed), 0)), repo: forges.New(t, forge.GitHub)}
 	serial := new(int)
 	for _, owner := range []string{"prod", "dev"} {

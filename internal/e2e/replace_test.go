@@ -15,7 +15,7 @@ func orders(t *testing.T, test func(t *testing.T, s *site, order string)) {
 	t.Parallel()
 	for name, order := range map[string]string{"destroy first": "", "create first": createFirst} {
 		t.Run(name, func(t *testing.T) {
-			onEachCLI(t, func(t *testing.T, s *site) { test(t, s, order) })
+			onSampledCLIs(t, func(t *testing.T, s *site) { test(t, s, order) })
 		})
 	}
 }
@@ -78,7 +78,7 @@ func TestReplacementWithANewPathMovesTheFile(t *testing.T) {
 }
 
 func TestTaintedFilesWithoutHeaderAreStillOurs(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		declare := func(files string, lines ...string) {
 			s.declare(block("gitops_files", "a", append(lines, `directory = "a"`, "files = "+files)...))
 		}
@@ -99,7 +99,7 @@ func TestTaintedFilesWithoutHeaderAreStillOurs(t *testing.T) {
 }
 
 func TestAFailedReplacementWithoutHeaderIsFinishedLater(t *testing.T) {
-	onEachCLI(t, func(_ *testing.T, s *site) {
+	onSampledCLIs(t, func(_ *testing.T, s *site) {
 		proxy := s.behindProxy(gitserver.Options{})
 		s.declare(fileBlock("a", "a.json", "[1]"))
 		s.Apply()

@@ -9,7 +9,7 @@ import (
 )
 
 func TestRandomTextIsRefusedUnlessTheFileHoldsIt(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		secret := madeUpPassword()
 		declare := func(path, more string, lines ...string) {
 			s.declare(s.withSecret(secret), block("gitops_file", "a", append(lines,
@@ -63,7 +63,7 @@ func TestAGeneratorElsewhereMakesAFileSecretData(t *testing.T) {
 }
 
 func TestSecretDataEditedInByHandIsRedacted(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		const reference = "DB_LOGIN=<login>\n"
 		login := madeUpLogin()
 		managed := fileBlock("env", "shop/db.env", reference)

@@ -76,7 +76,7 @@ func TestSecretsAreRefusedAtPlanAndNeverShown(t *testing.T) {
 }
 
 func TestARefusalAtApplySparesItsBatch(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		secret := madeUpPassword()
 		s.Write("secret.txt", secret)
 		s.declare(block("terraform_data", "late", `input = "secret.txt"`),
@@ -130,7 +130,7 @@ func TestSecretCommittedByHandIsRedacted(t *testing.T) {
 }
 
 func TestUnknownNotSecretIsJudgedAtApply(t *testing.T) {
-	onEachCLI(t, func(_ *testing.T, s *site) {
+	onSampledCLIs(t, func(_ *testing.T, s *site) {
 		declare := func(location string) {
 			s.declare(block("terraform_data", "location", fmt.Sprintf("input = %q", location)),
 				fileBlock("a", "a.yaml", "token: projected\n", "not_secret = [terraform_data.location.output]"))
@@ -162,7 +162,7 @@ func TestTheRenderFunctionJudgesItsValues(t *testing.T) {
 }
 
 func TestAValueIsRefusedWhereItsNameBelongs(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		secret := madeUpPassword()
 		declare := func(key string) {
 			s.declare(s.withSecret(secret), block("gitops_external_secret", "db", `name = "db"`, `namespace = "shop"`, `store = { name = "aws" }`,

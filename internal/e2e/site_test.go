@@ -39,16 +39,27 @@ func onOneCLI(t *testing.T, test func(t *testing.T, s *site)) {
 	test(t, newSite(t, cli.Default(t)))
 }
 
-// onEachCLI runs a test in parallel, with a new site for each CLI. It is for what
-// the CLIs could do differently: private state, replacement, moves, import,
+// onEachCLI runs a test in parallel, with a new site for each CLI. It is for one test of each
+// thing that the CLIs could do differently: private state, replacement, moves, import,
 // unknown and ephemeral values, functions and upgrades.
 func onEachCLI(t *testing.T, test func(t *testing.T, s *site)) {
 	t.Helper()
 	t.Parallel()
-	cli.Each(t, func(t *testing.T, c cli.CLI) {
+	cli.Each(t, withSite(test))
+}
+
+// onSampledCLIs is for the further tests of those things, which get each CLI only under `make soak`.
+func onSampledCLIs(t *testing.T, test func(t *testing.T, s *site)) {
+	t.Helper()
+	t.Parallel()
+	cli.Sample(t, withSite(test))
+}
+
+func withSite(test func(t *testing.T, s *site)) func(*testing.T, cli.CLI) {
+	return func(t *testing.T, c cli.CLI) {
 		t.Parallel()
 		test(t, newSite(t, c))
-	})
+	}
 }
 
 // neighbour is another state that writes to the same repository.

@@ -28,7 +28,7 @@ func (s *site) keepUp(server *argocd.Server, name string) {
 }
 
 func TestSyncWaitsOnApplyUntilItHasSucceeded(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		server, address := startArgoCD(t, s.Workspace)
 		// The whole of argocd is unknown at the first plan.
 		declare := func(content, timeout string) {
@@ -89,7 +89,7 @@ func TestSyncOnDestroyHoldsBackWhatItDependsOn(t *testing.T) {
 }
 
 func TestSyncOnDestroyTellsAGoneNameFromAWrongOne(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		server, address := startArgoCD(t, s.Workspace)
 		s.declare(block("gitops_sync", "this", `on = "destroy"`, `timeout = "1ms"`, "argocd = {\n"+address+"\n applications = [\"web\"] }"))
 		s.Apply()

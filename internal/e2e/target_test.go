@@ -87,7 +87,7 @@ func TestCreateBranchStartsFromHead(t *testing.T) {
 }
 
 func TestRepositoryThatDoesNotExistYet(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		s.url = filepath.Join(t.TempDir(), "later.git")
 		s.declare(fileBlock("a", "a.yaml", "a: 1\n"))
 		wantSaid(t, s.Plan("-out=saved.tfplan"), "Repository not found")

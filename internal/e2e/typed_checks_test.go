@@ -19,7 +19,7 @@ const typedLater = `
 	}`
 
 func TestTypedMistakesFailAtPlanBesideUnknowns(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		s.declare(typedLater,
 			block("gitops_cluster", "a", `name = local.word`, `server = ""`, `annotations = local.yes ? {} : { a = 1 }`,
 				`labels = { late = local.word, role = "`+typedRole+`" }`, `gcp = {}`, `aws = { cluster_name = local.word }`),
@@ -138,7 +138,7 @@ func TestTypedWarningsReachThePlan(t *testing.T) {
 }
 
 func TestUnknownsThatTurnOutOtherwiseInAnUpdate(t *testing.T) {
-	onEachCLI(t, func(_ *testing.T, s *site) {
+	onSampledCLIs(t, func(_ *testing.T, s *site) {
 		declare := func(element string, lines ...string) {
 			s.declare(typedLater,
 				block("gitops_external_secret", "a", `name = "a"`, `namespace = "shop"`, `store = { name = "aws" }`,

@@ -82,7 +82,7 @@ func TestTypedResourcesCommitTheGoldenBytes(t *testing.T) {
 		}},
 		{"external_name", "external_name", "shop/service-app.yaml", []string{typedIdentity, typedMetadata, `hostname = "db.example.com."`}},
 	}
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		var blocks []string
 		for _, r := range resources {
 			lines := r.lines

@@ -56,7 +56,11 @@ func TestUpgradeOpensEarlierStateAndFiles(t *testing.T) {
 			if _, err := os.Stat(filepath.Join(cli.Root(t), dir, fixtureState)); err != nil && *recordUpgrade {
 				newUpgrade(t, cli.Default(t), dir).record()
 			}
-			cli.Each(t, func(t *testing.T, c cli.CLI) {
+			each := cli.Sample
+			if path.Base(dir) == "0.1-direct" {
+				each = cli.Each
+			}
+			each(t, func(t *testing.T, c cli.CLI) {
 				t.Parallel()
 				newUpgrade(t, c, dir).check()
 			})

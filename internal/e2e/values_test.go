@@ -38,7 +38,7 @@ func valuesBlock(name string, lines ...string) string {
 }
 
 func TestValuesOwnTheirKeysAndNothingElse(t *testing.T) {
-	onEachCLI(t, func(t *testing.T, s *site) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
 		s.keepValues(keptValues)
 		const role = `resource "terraform_data" "role" { input = "new" }`
 		s.declare(role, valuesBlock("v", `values = { role = terraform_data.role.output, annotations = { "a.io/n" = 1 } }`, `set = { "env[name=DB].value" = "db" }`))

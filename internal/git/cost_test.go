@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/commitbridge/terraform-provider-gitops/internal/testkit"
 	"github.com/commitbridge/terraform-provider-gitops/internal/testkit/gitserver"
 )
 
@@ -83,8 +84,8 @@ func TestCostDoesNotFollowTheRepository(t *testing.T) {
 	}
 	misleading := numbered("app-%[1]d/sa.yaml", 20)
 	seed(repo, append(all, misleading...))
-	repo.SeedCommits("main", 100_000)
-	repo.SeedRefs("main", 50_000)
+	repo.SeedCommits("main", testkit.Size(2000, 100_000))
+	repo.SeedRefs("main", testkit.Size(5000, 50_000))
 	server := gitserver.ServeHTTP(t, repo, gitserver.Options{})
 
 	for i, layout := range layouts {

@@ -58,7 +58,7 @@ func TestPullRequests(t *testing.T) { forges.Run(t, pullContract, forge.GitHub) 
 
 func TestAccPullRequests(t *testing.T) {
 	testkit.Acceptance(t)
-	sample := testkit.Sample(t, pullContract, "WaitCatchesUpWithBase", "RemovalMergesItself", "ClosedBeforeTheWaitBegan", "NestedOwnersBothPropose")
+	sample := testkit.Sample(t, pullContract, "WaitCatchesUpWithBase", "RemovalMergesItself")
 	forges.Run(t, sample, forge.Gitea, forge.GitLab)
 }
 

@@ -23,7 +23,7 @@ import (
 
 func TestStatesAndABotShareAFile(t *testing.T) {
 	t.Parallel()
-	shareAFile(t, forges.New(t, forge.GitHub), 4, false)
+	shareAFile(t, forges.New(t, forge.GitHub), testkit.Size(4, 20), false)
 }
 
 func TestStatesAndABotShareAFileThroughPullRequests(t *testing.T) {
@@ -31,21 +31,11 @@ func TestStatesAndABotShareAFileThroughPullRequests(t *testing.T) {
 	shareAFile(t, forges.New(t, forge.GitHub), 3, true)
 }
 
-func TestAccStatesAndABotShareAFileOnGitea(t *testing.T) {
-	testkit.Acceptance(t)
-	t.Parallel()
-	shareAFile(t, forges.New(t, forge.Gitea), 3, true)
-}
-
-func TestSoakStatesAndABotShareAFile(t *testing.T) {
-	testkit.Soak(t)
-	shareAFile(t, forges.New(t, forge.GitHub), 20, false)
-}
-
 func TestSoakStatesAndABotShareAFileOnGitea(t *testing.T) {
 	testkit.Soak(t)
 	testkit.Acceptance(t)
-	shareAFile(t, forges.New(t, forge.Gitea), 20, true)
+	t.Run("directly", func(t *testing.T) { shareAFile(t, forges.New(t, forge.Gitea), 20, false) })
+	t.Run("through pull requests", func(t *testing.T) { shareAFile(t, forges.New(t, forge.Gitea), 20, true) })
 }
 
 // shareAFile has each state add a key to one map at once, and then take it out, while a bot edits the file.

@@ -45,6 +45,14 @@ func Sample[T any](tb testing.TB, cases map[string]T, names ...string) map[strin
 	return sample
 }
 
+// Size is how many of something a test takes: few, or under `make soak` many.
+func Size(few, many int) int {
+	if Soaking() {
+		return many
+	}
+	return few
+}
+
 // Soak skips the test unless it runs under `make soak`.
 func Soak(tb testing.TB) {
 	tb.Helper()

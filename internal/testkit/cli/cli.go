@@ -42,6 +42,16 @@ func Each(t *testing.T, test func(t *testing.T, c CLI)) {
 	}
 }
 
+// Sample is Each under `make soak`, and otherwise takes only the default CLI.
+func Sample(t *testing.T, test func(t *testing.T, c CLI)) {
+	t.Helper()
+	for _, c := range Installed(t) {
+		if c == Default(t) || testkit.Soaking() {
+			t.Run(c.Name, func(t *testing.T) { test(t, c) })
+		}
+	}
+}
+
 // Default returns Terraform, or OpenTofu where that is the only one.
 func Default(tb testing.TB) CLI {
 	tb.Helper()

@@ -82,7 +82,8 @@ func runningGitea(binary string) (*giteaServer, error) {
 func (s *giteaServer) command(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(name, args...)
 	cmd.Dir = s.dir
-	cmd.Env = []string{"HOME=" + s.dir, "GITEA_WORK_DIR=" + s.dir, "USER=gitea", "PATH=" + os.Getenv("PATH")}
+	// Each push starts the program again for each of its hooks, which inherit this.
+	cmd.Env = append(testkit.ShortLived(), "HOME="+s.dir, "GITEA_WORK_DIR="+s.dir, "USER=gitea", "PATH="+os.Getenv("PATH"))
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if os.Geteuid() == 0 {
 		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
