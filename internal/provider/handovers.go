@@ -115,15 +115,15 @@ func (h *handovers) pass(target claims.Target, first string, from holder) {
 }
 
 // inherited returns what was passed to a new object.
-func (h *handovers) inherited(target claims.Target, paths []string) (holder, bool) {
+func (h *handovers) inherited(target claims.Target, paths []string) holder {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, file := range paths {
 		if from, ok := h.passed[place{target, file}]; ok {
-			return from, true
+			return from
 		}
 	}
-	return holder{}, false
+	return holder{}
 }
 
 // succeed records that a new object has the files of the one before it.

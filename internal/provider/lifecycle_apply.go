@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -15,7 +14,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/commitbridge/terraform-provider-gitops/internal/batch"
-	"github.com/commitbridge/terraform-provider-gitops/internal/edit"
 )
 
 func (r *fileResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -103,25 +101,6 @@ func (t transition) identity() (id string, replaces []string) {
 		replaces = append(slices.Clone(replaces[max(len(replaces)-3, 0):]), t.from.ID)
 	}
 	return rand.Text(), replaces
-}
-
-func (t transition) write(ctx context.Context) (batch.Result, diag.Diagnostics, error) {
-	_, c, err := t.connect(ctx, t.want.config.common().targetModel)
-	remove, diags := t.removable(t.from, t.givenUp(), true)
-	change := t.change(remove)
-	if change.Sweep != "" {
-		change.Spare = t.ledger.Ownerless()
-	}
-	t.expect(-1)
-	if err != nil {
-		return batch.Result{}, nil, err
-	}
-	result, err := c.writer.Write(ctx, change)
-	if len(result.Needed) > 0 {
-		diags.AddWarning("File stays until the next apply", "An index that another resource writes still needs these. "+
-			"Once it has let go of them, the next apply removes them.\n\n"+edit.List(slices.Sorted(maps.Keys(result.Needed))))
-	}
-	return result, diags, t.withDifferences(ctx, change, err)
 }
 
 // remember sets what only the write can tell.

@@ -4,18 +4,15 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/commitbridge/terraform-provider-gitops/internal/claims"
 	"github.com/commitbridge/terraform-provider-gitops/internal/edit"
-	"github.com/commitbridge/terraform-provider-gitops/internal/git"
 )
 
 // planNoteKey names a planNote in private state.
@@ -68,47 +65,6 @@ func (r *fileResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	}
 }
 
-// transition runs at plan on whatever is known, and again before every write. given is
-// the configuration without the schema's defaults.
-func (r *fileResource) transition(ctx context.Context, prior *stored, config, given map[string]tftypes.Value) (transition, diag.Diagnostics) {
-	t := transition{fileResource: r, prior: prior}
-	var diags diag.Diagnostics
-	if t.want, diags = r.build(r.kind.decode(ctx, config)); diags.HasError() {
-		return t, diags
-	}
-	switch {
-	case t.want.config.common().Kustomization.ValueBool():
-		t.listing = edit.ListingOn
-	case !given["kustomization"].IsNull():
-		t.listing = edit.ListingOff
-	}
-	var resolveErr, readErr error
-	if t.target, resolveErr = r.resolve(ctx, t.want.config.common().targetModel); prior != nil {
-		t.from = prior.holder()
-	} else {
-		t.from, _ = r.handovers.inherited(t.target.key(), append(t.want.paths(), t.want.first()))
-	}
-	t.keepOffered()
-	if diags, readErr = t.finish(ctx); !diags.HasError() {
-		diags.Append(t.readFailure(cmp.Or(resolveErr, readErr))...)
-		t.keepHandEdits()
-	}
-	return t, diags
-}
-
-// readFailure tolerates a repository that is missing where the resource has nothing
-// yet: the same apply may create it.
-func (t transition) readFailure(err error) diag.Diagnostics {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, git.ErrNotFound) && t.from.Target.Repository != t.target.key().Repository:
-		return diag.Diagnostics{diag.NewWarningDiagnostic("Repository not found", fmt.Sprintf(
-			"%s does not exist, or hides from these credentials. The apply will fail unless it is there by then.", t.target.repository))}
-	}
-	return gitFailure("read the repository", err)
-}
-
 // plan enters the resource's claim, and tries its change on the branch as it is, to refuse
 // at plan what can be seen at plan.
 func (t transition) plan(ctx context.Context, private privateState) diag.Diagnostics {
@@ -125,7 +81,7 @@ func (t transition) plan(ctx context.Context, private privateState) diag.Diagnos
 		if t.target.isKnown() {
 			note.Successor.First = t.want.first()
 		}
-		was, needsNote = t.replace(note.Claimant, note.Successor, &line)
+		t, was, needsNote = t.replacing(note.Claimant, note.Successor, &line)
 	}
 
 	claim := t.claim(note.Claimant, was)
@@ -149,12 +105,12 @@ func (t transition) plan(ctx context.Context, private privateState) diag.Diagnos
 	return diags
 }
 
-// replace lets a new object start from the one that it is planned to replace. Under
+// replacing lets a new object start from the one that it is planned to replace. Under
 // create_before_destroy, only the plan's note can tell the apply of that.
-func (t *transition) replace(claimant string, next *successor, line *noteLine) (was *stored, needsNote bool) {
+func (t transition) replacing(claimant string, next *successor, line *noteLine) (_ transition, was *stored, needsNote bool) {
 	was, certain, anyUnplanned := t.predecessors.find(claimant, t.target.key(), t.want.paths())
 	if was == nil {
-		return nil, anyUnplanned
+		return t, nil, anyUnplanned
 	}
 	t.from = was.holder()
 	t.from.Plan, t.from.Unclaimed = t.id, !certain
@@ -166,7 +122,7 @@ func (t *transition) replace(claimant string, next *successor, line *noteLine) (
 	if certain || len(t.claim(claimant, was).Drops) == 0 {
 		line.Replaces, line.First = new(t.from), next.First
 	}
-	return was, true
+	return t, was, true
 }
 
 // enter records a claim in the ledger, and in the note for the apply.

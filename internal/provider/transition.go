@@ -1,13 +1,18 @@
 package provider
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
 	"maps"
-	"path"
 	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/commitbridge/terraform-provider-gitops/internal/edit"
 	"github.com/commitbridge/terraform-provider-gitops/internal/git"
-	"github.com/commitbridge/terraform-provider-gitops/internal/render"
 )
 
 // transition takes a resource from what state has to what is desired. Plan and
@@ -22,6 +27,58 @@ type transition struct {
 	target target
 	// listing tells an unset `kustomization` from false, which only the configuration does.
 	listing edit.Listing
+}
+
+// transition renders a configuration and has the guard clear it: at plan as far as it is known,
+// and again before every write. given is the configuration without the schema's defaults.
+func (r *fileResource) transition(ctx context.Context, prior *stored, config, given map[string]tftypes.Value) (transition, diag.Diagnostics) {
+	want, diags := r.build(r.kind.decode(ctx, config))
+	if diags.HasError() {
+		return transition{}, diags
+	}
+	to, resolveErr := r.resolve(ctx, want.config.common().targetModel)
+	t := transition{fileResource: r, prior: prior, from: r.origin(prior, to, want), want: want, target: to, listing: listingOf(want.config, given)}
+	t.keepOffered()
+	tree := t.inspector(ctx)
+	t.fit(ctx, tree)
+	want.hash(r.editor.Owner)
+	if diags = t.judge(ctx, tree); diags.HasError() {
+		// A failure to read must not hide a secret from the user.
+		return t, diags
+	}
+	t.keepHandEdits()
+	return t, append(diags, t.readFailure(cmp.Or(resolveErr, tree.err))...)
+}
+
+// origin is what a resource holds to begin with. A new one has what the object that it replaces has passed on.
+func (r *fileResource) origin(prior *stored, to target, want *desired) holder {
+	if prior != nil {
+		return prior.holder()
+	}
+	return r.handovers.inherited(to.key(), append(want.paths(), want.first()))
+}
+
+func listingOf(config model, given map[string]tftypes.Value) edit.Listing {
+	switch {
+	case config.common().Kustomization.ValueBool():
+		return edit.ListingOn
+	case !given["kustomization"].IsNull():
+		return edit.ListingOff
+	}
+	return edit.ListingUnset
+}
+
+// readFailure tolerates a repository that is missing where the resource has nothing
+// yet: the same apply may create it.
+func (t transition) readFailure(err error) diag.Diagnostics {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, git.ErrNotFound) && t.from.Target.Repository != t.target.key().Repository:
+		return diag.Diagnostics{diag.NewWarningDiagnostic("Repository not found", fmt.Sprintf(
+			"%s does not exist, or hides from these credentials. The apply will fail unless it is there by then.", t.target.repository))}
+	}
+	return gitFailure("read the repository", err)
 }
 
 // stays tells whether the files are known to be in the target already.
@@ -123,112 +180,4 @@ func (t transition) givenUp() []string {
 		return nil
 	}
 	return edit.Without(slices.Sorted(maps.Keys(t.from.Files)), t.want.paths())
-}
-
-// change asks for the desired files, and for the removal of some that are given up.
-func (t transition) change(remove []string) edit.Change {
-	config, key := t.want.config.common(), t.target.key()
-	change := edit.Change{
-		Content:  t.want.content,
-		Header:   unlessFalse(config.Header),
-		Mode:     t.want.mode(),
-		Held:     edit.Holding{Owner: t.from.Owner, Files: map[string]edit.Held{}},
-		Known:    map[string][]git.Hash{},
-		Take:     edit.Take{Owned: t.adopt || t.allowHandover, Identical: t.adopt, Any: config.Overwrite.ValueBool() || !isKnown(config.Overwrite)},
-		Rivals:   t.from.Rivals,
-		Handover: t.allowHandover,
-		Remove:   remove,
-		Strays:   t.listedStrays(),
-		Listing:  t.listing,
-	}
-	change.CreateOnly = t.want.config.createOnly().ValueBool() || !isKnown(t.want.config.createOnly())
-	for file := range t.want.kept {
-		change.Keep = set(change.Keep, file, true)
-	}
-	wanted := t.want.blobs()
-	// If no refresh has seen the files, `overwrite` is the way past an edit.
-	unseen := change.Take.Any && t.prior != nil && t.prior.record.Unread
-	for file, held := range t.from.Files {
-		if _, wants := wanted[file]; wants && (!t.stays() || t.from.Loose[file] || unseen) {
-			change.Known[file] = []git.Hash{held.Written, held.Seen}
-		} else if t.stays() {
-			change.Held.Files[file] = t.configured(file, held, wanted)
-		}
-	}
-	for file := range wanted {
-		if blob := t.handovers.releasedAt(key, file); !blob.IsZero() {
-			change.Known[file] = append(change.Known[file], blob)
-		}
-	}
-	if t.prior != nil {
-		for file, blob := range t.prior.strays() {
-			// The plan has shown what it holds, and `exclusive` would have removed it.
-			change.Known[file] = append(change.Known[file], blob)
-		}
-	}
-	if t.stays() {
-		change.Complete = t.from.NewIndexes
-	}
-	if t.sweeps() {
-		change.Sweep = t.want.location
-	}
-	if config.KeepDirectory.ValueBool() && t.kind.hasManyFiles() {
-		change.KeepDirectories = []string{t.want.location}
-	}
-	if config.KeepDirectory.ValueBool() && t.prior != nil && t.stays() {
-		change.KeepDirectories = append(change.KeepDirectories, t.prior.directory())
-	}
-	return change
-}
-
-// configured counts an imported file as written if the configuration has it under a new directory.
-func (t transition) configured(file string, held edit.Held, wanted map[string]git.Hash) edit.Held {
-	if t.prior != nil && t.prior.record.Imported {
-		if _, listed := wanted[path.Join(t.want.location, nameWithin(t.prior.location, file))]; listed {
-			held.Written = held.Seen
-		}
-	}
-	return held
-}
-
-// attributes completes the framework's plan with all that is known before a write.
-func (t transition) attributes(planned model) model {
-	common := planned.common()
-	common.Repository, common.Branch = textValue(t.target.repository), textValue(t.target.branch)
-	common.Owner = t.owner()
-	if !t.kind.hasManyFiles() && !isSet(*t.want.config.pathArgument()) {
-		*planned.pathArgument() = textValue(t.want.argument)
-	}
-	var files map[string]shown
-	if !t.want.incomplete && !t.want.mayKeep {
-		files = make(map[string]shown, len(t.want.files))
-		for _, file := range t.want.files {
-			text := render.Unknown
-			if !file.textUnknown {
-				text = displayText(file.Text)
-			}
-			files[file.Path] = shown{text, file.blob}
-		}
-		for file, kept := range t.want.kept {
-			if files[file] = kept; kept.blob.IsZero() {
-				delete(files, file)
-			}
-		}
-	}
-	planned.show(t.want.location, files)
-
-	if !t.writes() {
-		common.CommitSHA, common.PullRequestURL = t.prior.state.common().CommitSHA, t.prior.state.common().PullRequestURL
-		return planned
-	}
-	common.CommitSHA, common.PullRequestURL = textValue(render.Unknown), textValue(render.Unknown)
-	// The apply may find nothing to write, and then keeps an earlier pull request's URL.
-	if t.direct && (t.prior == nil || !isSet(t.prior.state.common().PullRequestURL)) {
-		common.PullRequestURL = optionalText("")
-	}
-	// With nothing else to show for it, an unknown commit_sha is what makes the update.
-	if !t.mustWrite() && t.want.config.common().Kustomization.ValueBool() != t.prior.state.common().Kustomization.ValueBool() {
-		common.CommitSHA = t.prior.state.common().CommitSHA
-	}
-	return planned
 }

@@ -1,0 +1,114 @@
+package provider
+
+import (
+	"context"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/commitbridge/terraform-provider-gitops/internal/edit"
+	"github.com/commitbridge/terraform-provider-gitops/internal/guard"
+	"github.com/commitbridge/terraform-provider-gitops/internal/render"
+)
+
+// judge has the guard clear the files, in the light of the kustomizations that may make Secrets of them.
+func (t transition) judge(ctx context.Context, tree *inspector) (diags diag.Diagnostics) {
+	config := t.want.config.common()
+	input := guard.Input{Files: t.want.guardFiles(), Values: t.want.values, Message: text(config.CommitMessage), NotSecret: texts(config.NotSecret)}
+	// What Git holds already is past judging, and needs no look at the tree.
+	unchanged := t.sameContent()
+	if !unchanged && t.seeksGenerators(ctx, input.Files) {
+		tree.read(ctx, func(ctx context.Context, tree edit.Tree) (err error) {
+			input.Context, err = t.editor.GeneratorsOf(ctx, tree, input.Files)
+			return err
+		})
+	}
+	input.Context = slices.DeleteFunc(input.Context, func(file guard.File) bool { return slices.Contains(t.want.paths(), file.Path) })
+	generators, pairs := t.surroundings.meet(t.target.key(), input, unchanged)
+	input.Context = append(input.Context, generators...)
+	for _, other := range pairs {
+		_, report := t.guard.Check(other)
+		diags.Append(refusals(slices.DeleteFunc(report.Findings, isRandom))...)
+	}
+	if !unchanged {
+		diags.Append(t.newlyFed(ctx, input.Files, tree)...)
+	}
+	return append(diags, t.clear(ctx, input, tree)...)
+}
+
+// seeksGenerators tells whether to look for generators in Git now. A plan that need not read the tree leaves
+// that to the write, unless meet must know whether the write will judge a value that is still unknown.
+func (t transition) seeksGenerators(ctx context.Context, files []guard.File) bool {
+	return !t.onlyRewrites(ctx) || slices.ContainsFunc(files, func(file guard.File) bool {
+		return (t.ledger.Writing() || strings.Contains(file.Text, render.Unknown)) && edit.MayFeedSecret(file)
+	})
+}
+
+// newlyFed warns of the literals in Git that the resource's kustomizations begin to make Secrets of.
+// To refuse them would take nothing out of the history.
+func (t transition) newlyFed(ctx context.Context, files []guard.File, tree *inspector) (diags diag.Diagnostics) {
+	for _, index := range files {
+		fed := edit.Without(guard.FeedsSecret(index), t.want.paths())
+		if t.prior != nil && t.stays() {
+			fed = edit.Without(fed, guard.FeedsSecret(guard.File{Path: index.Path, Text: t.prior.files[index.Path].text}))
+		}
+		// Such a path is outside the repository.
+		if fed = slices.DeleteFunc(fed, func(file string) bool { return !fs.ValidPath(file) }); len(fed) == 0 {
+			continue
+		}
+		var inGit map[string]string
+		tree.read(ctx, func(ctx context.Context, tree edit.Tree) (err error) {
+			inGit, err = edit.Texts(ctx, tree, fed...)
+			return err
+		})
+		for _, file := range edit.FilesOf(inGit) {
+			vouched := t.surroundings.vouched(place{t.target.key(), file.Path})
+			_, report := t.guard.Check(guard.Input{Files: []guard.File{file}, Context: []guard.File{index}, NotSecret: vouched})
+			for _, finding := range report.Findings[:min(len(report.Findings), mostFindings-len(diags))] {
+				finding.Vouchable, finding.Remedy = false, "Git holds it already, so nothing is refused. If it is a secret, rotate it, "+
+					"and commit a reference instead, such as an ExternalSecret (gitops_external_secret)."
+				diags.AddWarning("Git may hold a secret", finding.String())
+			}
+		}
+	}
+	return diags
+}
+
+func isRandom(finding guard.Finding) bool { return finding.Random }
+
+func (t transition) clear(ctx context.Context, input guard.Input, tree *inspector) (diags diag.Diagnostics) {
+	d, config := t.want, t.want.config.common()
+	var report guard.Report
+	d.content, report = t.guard.Check(input)
+	if slices.ContainsFunc(report.Findings, isRandom) {
+		input.Committed = t.committed(ctx, tree, false)
+		d.content, report = t.guard.Check(input)
+	}
+	// What an unknown not_secret may vouch for is left to the apply, and its text kept out of the plan.
+	if len(report.Findings) > 0 && !isKnown(config.NotSecret) {
+		for _, finding := range report.Findings {
+			if finding.Vouchable {
+				input.NotSecret = append(input.NotSecret, finding.Location)
+			}
+		}
+		for i := range d.files {
+			d.files[i].textUnknown = true
+		}
+		d.hash(t.editor.Owner)
+		d.content, report = t.guard.Check(input)
+	}
+	diags = refusals(report.Findings)
+	for _, finding := range report.Warnings[:min(len(report.Warnings), mostFindings)] {
+		diags.AddWarning("Git may hold a secret", finding.String())
+	}
+	if isSet(config.Branch) {
+		diags.Append(refusals(t.guard.CheckText("branch", text(config.Branch)))...)
+	}
+	if len(report.Unused) > 0 && len(config.unknown) == 0 && !t.sameContent() {
+		diags.AddWarning("not_secret entry matches nothing",
+			"The guard refuses nothing at these locations. Remove them, or spell them as its error does.\n\n"+edit.List(report.Unused))
+	}
+	return diags
+}
