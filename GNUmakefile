@@ -27,7 +27,7 @@ OPENAPI := .build/npm/@octokit/openapi@24.0.0
 GRAPHQL := .build/npm/@octokit/graphql-schema@16.0.0
 # Many tests wait for a server, so more of them run at once than there are cores.
 # `make lint` does the vetting.
-GOTEST := go test -vet=off -p 4 -parallel 8
+GOTEST := go test -vet=off -p 4 -parallel 8 -timeout 45m
 TFPLUGINDOCS := go -C internal/tools/docs tool tfplugindocs
 DOCSFLAGS := --provider-dir ../../.. --provider-name gitops
 
@@ -43,18 +43,20 @@ demo: build
 	@$(WITH) cli -- sh examples/demo/run.sh $(BINARY)
 
 test:
-	$(WITH) cli $(CORPUS) -- $(GOTEST) -timeout 45m $(TESTFLAGS) $(PACKAGES)
+	$(WITH) cli $(CORPUS) -- $(GOTEST) $(TESTFLAGS) $(PACKAGES)
 
 testacc: $(OPENAPI)/package $(GRAPHQL)/package
 	GITOPS_TESTACC=1 \
 	GITOPS_GITHUB_OPENAPI='$(CURDIR)/$(OPENAPI)/package/generated/api.github.com.json' \
 	GITOPS_GITHUB_GRAPHQL='$(CURDIR)/$(GRAPHQL)/package/schema.graphql' \
-	$(WITH) $(ACCEPTANCE) $(CORPUS) -- $(GOTEST) -timeout 70m $(TESTFLAGS) $(PACKAGES)
+	$(WITH) $(ACCEPTANCE) $(CORPUS) -- $(GOTEST) $(TESTFLAGS) $(PACKAGES)
 
-soak:
-	GITOPS_TEST_SOAK=1 GITOPS_MODEL_STEPS=$(STEPS) GITOPS_MODEL_SEED=$(SEED) \
-	$(WITH) cli -- go test -p 1 -timeout 120m -run '^TestSoak|^Test.*Model' $(TESTFLAGS) $(PACKAGES)
-	GITOPS_TEST_SOAK=1 $(MAKE) testacc TESTFLAGS="-run '^TestSoak.*OnGitea|^TestAcc.*PullRequests|^TestAccInstall'" PACKAGES='./internal/pullrequest ./internal/e2e'
+# One package at a time, as some of these tests fill the machine by themselves.
+soak: GOTEST += -p 1 -timeout 180m
+soak: export GITOPS_TEST_SOAK := 1
+soak: export GITOPS_MODEL_STEPS := $(STEPS)
+soak: export GITOPS_MODEL_SEED := $(SEED)
+soak: testacc
 
 # Only these two files are unpacked: the rest is hundreds of megabytes.
 $(OPENAPI)/package: FILE := generated/api.github.com.json
