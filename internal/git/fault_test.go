@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync"
 	"testing"
 	"time"
 
@@ -77,8 +78,11 @@ func TestLastingFaultIsAnErrorAndNeverAnEmptyRepository(t *testing.T) {
 
 func TestRetryAfterIsHonoured(t *testing.T) {
 	_, proxy, r := proxied(t, gitserver.Options{})
+	var mu sync.Mutex
 	var waits []time.Duration
 	r.source.(*remote).pause = func(_ context.Context, _ int, atLeast time.Duration) error {
+		mu.Lock()
+		defer mu.Unlock()
 		waits = append(waits, atLeast)
 		return nil
 	}

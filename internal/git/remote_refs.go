@@ -15,40 +15,57 @@ func (r *remote) refs(ctx context.Context, branches []string) (Refs, error) {
 	for _, branch := range branches {
 		prefixes = append(prefixes, branchPrefix+branch)
 	}
-	var early func() (*refList, error)
-	// HTTP keeps nothing between requests, so the listing need not wait for the greeting.
-	// A server that turns out to speak protocol v0 refuses it, and lists its refs as it greets.
-	if _, isHTTP := r.wire.(*httpWire); isHTTP && r.features.Load() == nil {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		early = sync.OnceValues(func() (*refList, error) { return r.askForRefs(ctx, &features{}, branches, prefixes) })
-		go func() { _, _ = early() }()
-	}
+	early, stop := r.listEarly(ctx, branches, prefixes)
+	defer stop()
 	if f := r.features.Load(); f == nil || !f.v2 {
 		list, err := r.greet(ctx, branches)
 		if err != nil || !r.features.Load().v2 {
 			return list.refs(), err
 		}
 	}
-	refs, err := r.listRefs(ctx, branches, prefixes, early)
+	refs, answered := early()
+	var err error
+	if !answered {
+		refs, err = r.listRefs(ctx, branches, prefixes)
+	}
 	if err == nil && refs.Empty {
 		// Only the full list can tell no branches from other branches.
-		return r.listRefs(ctx, branches, []string{"HEAD", branchPrefix}, nil)
+		return r.listRefs(ctx, branches, []string{"HEAD", branchPrefix})
 	}
 	return refs, err
 }
 
-// listRefs takes an early answer for its first attempt, unless that is a refusal: the
-// greeting may have found the repository at another address.
-func (r *remote) listRefs(ctx context.Context, branches, prefixes []string, early func() (*refList, error)) (Refs, error) {
+// listEarly sends a first listing beside the greeting, as HTTP keeps nothing between requests. Its
+// answer counts if it is a success and nothing redirected. A server of protocol v0 just refuses it.
+func (r *remote) listEarly(ctx context.Context, branches, prefixes []string) (answer func() (Refs, bool), stop func()) {
+	wire, isHTTP := r.wire.(*httpWire)
+	if !isHTTP || r.features.Load() != nil {
+		return func() (Refs, bool) { return Refs{}, false }, func() {}
+	}
+	ctx, stop = context.WithCancel(ctx)
+	address := wire.base.Load()
 	var list *refList
-	err := r.retry(ctx, func(int) (err error) {
-		if early != nil {
-			list, err = early()
-			if early = nil; err == nil || errors.As(err, new(*fault)) {
+	var err error
+	var asking sync.WaitGroup
+	asking.Go(func() {
+		_ = r.retry(ctx, func(int) error {
+			list, err = r.askForRefs(ctx, &features{}, branches, prefixes)
+			// Only a wait that the server asks for is kept here. Any other failure is for the listing that follows.
+			if f, ok := errors.AsType[*fault](err); ok && f.retryAfter > 0 {
 				return err
 			}
-		}
+			return nil
+		})
+	})
+	return func() (Refs, bool) {
+		asking.Wait()
+		return list.refs(), err == nil && wire.base.Load() == address
+	}, stop
+}
+
+func (r *remote) listRefs(ctx context.Context, branches, prefixes []string) (Refs, error) {
+	var list *refList
+	err := r.retry(ctx, func(int) (err error) {
 		list, err = r.askForRefs(ctx, r.features.Load(), branches, prefixes)
 		return err
 	})
