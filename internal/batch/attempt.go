@@ -67,6 +67,11 @@ func update(edits map[string]git.Change, changes []edit.Change, outcomes []edit.
 			u.OtherMessages = append(u.OtherMessages, change.Content.Message())
 		}
 		u.Paths = slices.Concat(u.Paths, change.Paths(), outcomes[i].Indexes)
+		for _, keys := range change.Keys {
+			if keys.Rival != "" {
+				u.KeysSetAgain = append(u.KeysSetAgain, keys.Path)
+			}
+		}
 		u.NeedsBranch = u.NeedsBranch || len(change.Content.Files()) > 0
 	}
 	return u

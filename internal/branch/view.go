@@ -75,6 +75,8 @@ type Update struct {
 	Edits map[string]git.Change
 	// Paths has all that the changes cover, edited or not.
 	Paths []string
+	// KeysSetAgain has the files whose keys are written by a plan that saw them conflict.
+	KeysSetAgain []string
 	// Messages are those of the changes that made the edits, and OtherMessages those of the rest.
 	Messages, OtherMessages []string
 	// NeedsBranch says that some change has files, so the branch must exist afterwards.

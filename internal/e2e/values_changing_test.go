@@ -32,21 +32,21 @@ func TestValuesInAContestedPullRequest(t *testing.T) {
 	p.holds(p.branch(), "v.yaml", "role: newer\n")
 }
 
-// A write to a file that conflicts starts from the base branch's text, which lacks the keys that are pending.
+// The base branch keeps the one key that both have changed, and no merge counts until a plan has shown that.
 func TestFilesSpareTheKeysOfAContestedPullRequest(t *testing.T) {
 	t.Parallel()
 	cluster := func(server string) string { return block("gitops_cluster", "c", `name = "prod"`, "server = "+server) }
 	listed := func(name string) string { return namespacesFile("n", name+".yaml", name, "kustomization = true") }
-	for name, c := range map[string]struct{ file, before, after, keys, near, rival string }{
+	for name, c := range map[string]struct{ file, before, after, keys, last, near, rival string }{
 		"a cluster": {
 			"clusters/prod.yaml", cluster(`"https://a.example.com"`), cluster(`"https://b.example.com"`),
-			block("gitops_cluster_labels", "k", `name = "prod"`, `labels = { team = "ours" }`, "overwrite = true", "depends_on = [gitops_cluster.c]"),
-			"  labels:\n", "    team: theirs # Terraform: rival\n",
+			block("gitops_cluster_labels", "k", `name = "prod"`, `labels = { team = "ours", tier = "spared" }`, "overwrite = true", "depends_on = [gitops_cluster.c]"),
+			"gitops_cluster_labels.k", "  labels:\n", "    team: theirs # Terraform: rival\n",
 		},
 		"an index": {
 			"kustomization.yaml", listed("a"), listed("b"),
-			block("gitops_values", "k", `path = "generated/kustomization.yaml"`, `values = { namespace = "ours" }`, "depends_on = [gitops_file.n]"),
-			"kind: Kustomization\n", "namespace: theirs\n",
+			block("gitops_values", "k", `path = "generated/kustomization.yaml"`, `values = { namespace = "ours", namePrefix = "spared" }`, "depends_on = [gitops_file.n]"),
+			"gitops_values.k", "kind: Kustomization\n", "namespace: theirs\n",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -57,16 +57,16 @@ func TestFilesSpareTheKeysOfAContestedPullRequest(t *testing.T) {
 			p.repo.Merge(p.pullsAre(forge.Open).Number, forge.Squash, true)
 			p.declare(c.before, c.keys)
 			p.Apply()
-			p.declare(c.after, c.keys)
+			p.declare(c.after, c.keys, block("gitops_merge", "m", `method = "squash"`, `timeout = "1m"`, "triggers = [1]", "depends_on = ["+c.last+"]"))
 			p.Plan("-out=saved")
 			p.editBase(c.file, c.near, c.near+c.rival)
-			result := p.Run("apply", "saved")
-			p.holds(p.branch(), c.file, "ours"+ourMark)
-			wantRefusal(t, result, planIsStale)
+			p.ends(p.Start("apply", "saved"), 1, "has changed keys of generated/"+c.file)
+			p.holds(p.branch(), c.file, c.rival)
+			p.holds(p.branch(), c.file, "spared"+ourMark)
 
 			p.Apply()
-			p.holds(p.branch(), c.file, "ours"+ourMark)
-			p.startsFromBase()
+			p.holds(forges.Base, c.file, "ours"+ourMark)
+			p.holds(forges.Base, c.file, "spared"+ourMark)
 		})
 	}
 }

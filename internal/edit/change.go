@@ -33,8 +33,6 @@ type Change struct {
 	Held Holding
 	// Known has further blobs that are the resource's own, should one be at that path.
 	Known map[string][]git.Hash
-	// Rivals are the conflicts that its plan saw.
-	Rivals Rivals
 	// Take says which other files it may replace.
 	Take Take
 	// Handover says that paths and objects may pass between resources in this apply.

@@ -35,7 +35,7 @@ type Editor struct {
 // Without one, both are the same.
 type Trees struct {
 	Base, Proposed Tree
-	// Contested has the files of which Proposed lacks what is pending, as Base conflicts with it.
+	// Contested has the files of which Proposed lacks something that is pending, as Base conflicts with it.
 	Contested []string
 }
 
@@ -179,7 +179,7 @@ func (s *step) run(ctx context.Context) error {
 	// Removals come first: a new file may need the place of an old directory.
 	for _, part := range []func(context.Context) error{
 		s.remove, s.sweep, s.warnOfLeft, s.keep, s.put, s.setModes, s.editKeys,
-		s.unlist, s.list, s.dropEmptyIndexes, s.checkConflicts, s.checkIndexes, s.checkAttributes, s.keepDirectories,
+		s.unlist, s.list, s.dropEmptyIndexes, s.checkIndexes, s.checkAttributes, s.keepDirectories,
 	} {
 		if err := part(ctx); err != nil {
 			return err

@@ -30,6 +30,8 @@ type KeyHolding struct {
 	// Keys are by location.
 	Keys map[string]HeldKey `json:"keys"`
 	Undo splice.Undo        `json:"undo,omitzero"`
+	// Rival is the base branch's blob, if the plan saw it contest our pull request.
+	Rival string `json:"rival,omitempty"`
 }
 
 // HeldKey is one key of a KeyHolding.

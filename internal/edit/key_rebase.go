@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -11,6 +12,32 @@ import (
 
 // ExpectKeys says that a resource owns keys of a file, which its text shows only where it has markers.
 func (e *Editor) ExpectKeys(file string) { e.keyed.Store(file, true) }
+
+// Rival names the base branch's blob of a contested file. For any other it is empty.
+func (t Trees) Rival(ctx context.Context, file string) (string, error) {
+	if !slices.Contains(t.Contested, file) {
+		return "", nil
+	}
+	blob, err := BlobAt(ctx, t.Base, file)
+	return blob.String(), err
+}
+
+// unseenConflicts returns the contested files whose keys may not be written. A write drops our side of
+// the conflict, and only a plan that saw the conflict has every resource set its keys again.
+func unseenConflicts(ctx context.Context, trees Trees, changes []Change) (map[string]bool, error) {
+	unseen, seen := map[string]bool{}, map[string]bool{}
+	for _, change := range changes {
+		for _, e := range change.Keys {
+			rival, err := trees.Rival(ctx, e.Path)
+			if err != nil {
+				return nil, err
+			}
+			seen[e.Path] = seen[e.Path] || rival == "" || rival == e.Rival
+			unseen[e.Path] = !seen[e.Path]
+		}
+	}
+	return unseen, nil
+}
 
 // keyEdits returns what a pull request does to a file, if that is to edit keys. Without
 // that certainty the file is somebody's whole, and a blend of two texts is nobody's.
@@ -68,18 +95,32 @@ func (e *Editor) rebaseKeys(r *Rebased, v versions, undecided, indexes []string)
 			}
 			continue
 		}
-		if rest = append(rest, file); !slices.Contains(indexes, file) || now == "" {
-			continue
-		}
-		if keys, ok := keysBesideEntries(file, was, proposed); ok {
-			if text, ok := keys.Onto(now); ok {
-				v.now[file] = text
-			} else {
-				indexes = slices.DeleteFunc(indexes, isFile)
+		switch rest = append(rest, file); {
+		case now == "":
+		case slices.Contains(indexes, file):
+			if keys, ok := keysBesideEntries(file, was, proposed); ok {
+				v.now[file] = r.carry(file, keys, now)
+			}
+		case IsCluster(proposed):
+			// The rest of the text is one resource's, and gives way whole.
+			keys, _ := splice.Propose(file, was, proposed)
+			r.Carried[file] = put(r.carry(file, keys.OnlyMarked(), now))
+		default:
+			if keys, ok := e.keyEdits(file, was, proposed); ok {
+				r.Carried[file] = put(r.carry(file, keys, now))
 			}
 		}
 	}
 	return rest, indexes
+}
+
+// carry sets our keys in the base branch's text, which keeps any that it has changed itself.
+func (r *Rebased) carry(file string, keys splice.Proposal, now string) string {
+	text, ok := keys.Onto(now)
+	if !ok {
+		text, r.Overruled[file] = keys.Around(now), true
+	}
+	return text
 }
 
 // mergeApart is what any merge by lines gives for two changes that lie well apart, and otherwise empty.

@@ -27,6 +27,10 @@ func (s *step) editKeys(ctx context.Context) error {
 		if err := s.editKeyFile(ctx, e); err != nil {
 			return err
 		}
+		if s.unseen[e.Path] {
+			return refuse("Plan is out of date", "%s on the base branch conflicts with our pull request, and this write would drop the keys "+
+				"that are pending there. Plan and apply again, with refresh. If this comes back, close the pull request first.", e.Path)
+		}
 	}
 	return nil
 }

@@ -44,7 +44,6 @@ type Reading struct {
 	Indexes, NewIndexes []string
 	// Leaving has the base branch's blob, or else the proposed one, at those of the paths that have one.
 	Leaving map[string]git.Hash
-	Rivals  Rivals
 }
 
 // Read refreshes files. One whose removal is only proposed is still there.
@@ -54,9 +53,6 @@ func (e *Editor) Read(ctx context.Context, trees Trees, query Query) (r Reading,
 		return r, err
 	}
 	if r.Leaving, err = eitherBlobs(ctx, trees.Base, trees.Proposed, query.Leaving); err != nil {
-		return r, err
-	}
-	if r.Rivals, err = trees.Rivals(ctx); err != nil {
 		return r, err
 	}
 	blobs, err := eitherBlobs(ctx, trees.Proposed, trees.Base, paths)

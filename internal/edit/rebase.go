@@ -24,6 +24,10 @@ type Rebased struct {
 	// Contested has those of the conflicts in which one side's text must give way.
 	// Only a write of their own resource, whose plan has shown both, decides them.
 	Contested []string
+	// Carried has, for those of them that resources share, the base branch's text with all of ours that
+	// does not conflict. Overruled has those that lack one of our keys then.
+	Carried   map[string]git.Change
+	Overruled map[string]bool
 	// Unattended says that a conflict is over a removal or an index, which no resource in state may know of.
 	Unattended bool
 }
@@ -31,7 +35,7 @@ type Rebased struct {
 // Rebase merges the files that Head has changed into Base. decided has Base's blob at each
 // conflict that a write has decided for Head.
 func (e *Editor) Rebase(ctx context.Context, b Branches, files []string, decided map[string]git.Hash) (Rebased, error) {
-	r := Rebased{Pending: map[string]git.Change{}, Conflicts: map[string]bool{}}
+	r := Rebased{Pending: map[string]git.Change{}, Conflicts: map[string]bool{}, Carried: map[string]git.Change{}, Overruled: map[string]bool{}}
 	if err := Load(ctx, b.Base, files); err != nil {
 		return r, err
 	}
@@ -83,8 +87,12 @@ func (e *Editor) Rebase(ctx context.Context, b Branches, files []string, decided
 	// An index comes after those below it, which it may list.
 	slices.SortFunc(shared, func(a, b string) int { return len(Parent(b)) - len(Parent(a)) })
 	for _, file := range shared {
+		proposed := r.Pending[file]
 		if err := e.rebaseIndex(ctx, b, &r, v, file, spared); err != nil {
 			return r, err
+		}
+		if r.Overruled[file] {
+			r.Contested, r.Carried[file], r.Pending[file] = append(r.Contested, file), r.Pending[file], proposed
 		}
 	}
 	r.Pending, err = Differing(ctx, b.Base, r.Pending)

@@ -22,7 +22,6 @@ type holder struct {
 	// Loose has those of the files that may or may not be there.
 	Loose      map[string]bool
 	NewIndexes []string
-	Rivals     edit.Rivals
 	ID         string
 	Replaces   []string
 	// Plan is the session that planned the change.

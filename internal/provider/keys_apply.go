@@ -91,7 +91,7 @@ func (t keysTransition) recordOf(p preparedKeys, landed bool) keysRecord {
 	h := first.KeyHolding
 	h.Owner, h.Marked, h.Keys = t.editor.Owner, unlessFalse(t.config.Marker), map[string]edit.HeldKey{}
 	maps.Copy(h.Keys, first.Keys)
-	h.Undo = h.Undo.Then(splice.Undo{})
+	h.Undo, h.Rival = h.Undo.Then(splice.Undo{}), ""
 	var taken []splice.Location
 	for _, key := range t.setting() {
 		at := key.Location.String()

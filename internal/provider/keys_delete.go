@@ -16,7 +16,7 @@ import (
 
 // release is the change that destroys a resource, with its holdings.
 func (r *keysResource) release(prior *storedKeys) (edit.Change, []edit.KeyHolding) {
-	change := edit.Change{Rivals: prior.record.Rivals}
+	var change edit.Change
 	change.Content, _ = r.message(prior.state.common())
 	holdings := prior.record.givenUp(r.retains(prior.state.common()), func(edit.KeyFile, string) bool { return false })
 	holdings = slices.DeleteFunc(holdings, func(h edit.KeyHolding) bool { return len(h.Keys) == 0 })

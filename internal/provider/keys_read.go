@@ -105,12 +105,12 @@ func (r *keysResource) refresh(ctx context.Context, v *branch.View, prior *store
 	if rec.Unsettled, err = r.settleLeaving(ctx, v, rec); err != nil {
 		return err
 	}
-	if rec.Rivals, err = v.Trees().Rivals(ctx); err != nil {
-		return err
-	}
 	for i, h := range rec.Holdings {
 		f, err := r.readKeyFile(ctx, v, h.KeyFile)
 		if err != nil {
+			return err
+		}
+		if rec.Holdings[i].Rival, err = v.Trees().Rival(ctx, h.Path); err != nil {
 			return err
 		}
 		rec.Unsettled = rec.Unsettled || v.Pull.Conflicts[h.Path]

@@ -17,10 +17,9 @@ type keysRecord struct {
 	// Proposed says that the base branch has not yet been seen to agree with the last write.
 	Proposed bool `json:"proposed,omitempty"`
 	// These are as in record.
-	Unsettled     bool        `json:"unsettled,omitempty"`
-	OwnRepository bool        `json:"own_repository,omitempty"`
-	Lineage       string      `json:"lineage,omitempty"`
-	Rivals        edit.Rivals `json:"rivals,omitempty"`
+	Unsettled     bool   `json:"unsettled,omitempty"`
+	OwnRepository bool   `json:"own_repository,omitempty"`
+	Lineage       string `json:"lineage,omitempty"`
 }
 
 func isLive(key edit.HeldKey) bool    { return !key.Leaving }

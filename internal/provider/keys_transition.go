@@ -160,9 +160,6 @@ func (t keysTransition) changeFor(f keyFile) preparedKeys {
 	p.report.Findings = slices.Concat(p.report.Findings, report.Findings, t.guard.CheckText("branch", text(t.config.Branch)))
 	p.report.Unused = edit.Without(p.report.Unused, edit.Without(p.report.Unused, report.Unused))
 	p.change = edit.Change{Content: content, Take: edit.Take{Owned: t.adopt, Any: t.config.Overwrite.ValueBool() || !isKnown(t.config.Overwrite)}}
-	if t.from != nil {
-		p.change.Rivals = t.from.record.Rivals
-	}
 	for _, h := range holdings[1:] {
 		p.change.Keys = append(p.change.Keys, edit.KeyEdit{KeyHolding: h})
 	}

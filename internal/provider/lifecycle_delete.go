@@ -128,7 +128,7 @@ func (r *fileResource) remove(ctx context.Context, prior *stored, from holder) d
 // removal is the change that destroys a resource.
 func (r *fileResource) removal(prior *stored, from holder, writing bool) (edit.Change, diag.Diagnostics) {
 	common := prior.state.common()
-	change := edit.Change{Held: from.Holding, Rivals: from.Rivals, Handover: r.allowHandover}
+	change := edit.Change{Held: from.Holding, Handover: r.allowHandover}
 	var diags diag.Diagnostics
 	change.Remove, diags = r.removable(from, slices.Sorted(maps.Keys(from.Files)), writing)
 	if common.KeepDirectory.ValueBool() {

@@ -73,7 +73,7 @@ func (r *fileResource) refresh(ctx context.Context, prior *stored) diag.Diagnost
 
 	rec, common := &prior.record, prior.state.common()
 	rec.Unsettled, rec.Unread, rec.NewIndexes, rec.Bookmark = reading.Unsettled, false, reading.NewIndexes, reading.Bookmark
-	if rec.Rivals = reading.Rivals; pull == forge.Merged {
+	if pull == forge.Merged {
 		rec.Superseded = nil
 	}
 	prior.settleOffers(&reading, pull)

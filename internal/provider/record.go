@@ -58,8 +58,6 @@ type record struct {
 	Replaces []string `json:"replaces,omitempty"`
 	// Plan is the session that last refreshed it with allow_path_handover, whose note an update needs.
 	Plan string `json:"plan,omitempty"`
-	// Rivals are the conflicts that the last refresh found in our pull request.
-	Rivals edit.Rivals `json:"rivals,omitempty"`
 	// Bookmark is of the last refresh or write.
 	Bookmark batch.Bookmark `json:"bookmark,omitzero"`
 }

@@ -43,7 +43,6 @@ func (t transition) change(remove []string) edit.Change {
 		Held:     edit.Holding{Owner: t.from.Owner, Files: map[string]edit.Held{}},
 		Known:    map[string][]git.Hash{},
 		Take:     edit.Take{Owned: t.adopt || t.allowHandover, Identical: t.adopt, Any: config.Overwrite.ValueBool() || !isKnown(config.Overwrite)},
-		Rivals:   t.from.Rivals,
 		Handover: t.allowHandover,
 		Remove:   remove,
 		Strays:   t.listedStrays(),

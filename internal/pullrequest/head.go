@@ -91,6 +91,9 @@ func (t *Target) pushInConflict(ctx context.Context, next *branch.View, update b
 			return err
 		}
 		rivals[file], edits[file] = now.ID, git.Change{Delete: now.ID.IsZero(), Existing: now.ID, Mode: now.Mode}
+		if carried, shared := next.Pull.Carried[file]; shared {
+			edits[file] = carried
+		}
 	}
 	maps.Copy(edits, update.Edits)
 

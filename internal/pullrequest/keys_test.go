@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/commitbridge/terraform-provider-gitops/internal/forge"
+	"github.com/commitbridge/terraform-provider-gitops/internal/git"
 	"github.com/commitbridge/terraform-provider-gitops/internal/pullrequest"
 	"github.com/commitbridge/terraform-provider-gitops/internal/testkit"
 	"github.com/commitbridge/terraform-provider-gitops/internal/testkit/changes"
@@ -19,12 +20,15 @@ const (
 )
 
 var keysContract = map[string]func(*testing.T, *forges.Repo){
-	"NeighbouringLineIsMerged":   neighbouringLineIsMerged,
-	"DistantLineNeedsNoRebuild":  distantLineNeedsNoRebuild,
-	"RivalForAKeyIsNotOverruled": rivalForAKeyIsNotOverruled,
-	"KeyAndEntryInOneIndex":      keyAndEntryInOneIndex,
-	"ConflictArrivesInTheMerge":  conflictArrivesInTheMerge,
-	"ClusterGainsALabel":         clusterGainsALabel,
+	"NeighbouringLineIsMerged":      neighbouringLineIsMerged,
+	"DistantLineNeedsNoRebuild":     distantLineNeedsNoRebuild,
+	"RivalForAKeyIsNotOverruled":    rivalForAKeyIsNotOverruled,
+	"KeyAndEntryInOneIndex":         keyAndEntryInOneIndex,
+	"ConflictArrivesInTheMerge":     conflictArrivesInTheMerge,
+	"ClusterGainsALabel":            clusterGainsALabel,
+	"ConflictCostsOnlyItsKey":       conflictCostsOnlyItsKey,
+	"ConflictKeepsARemovedEntryOut": conflictKeepsARemovedEntryOut,
+	"ClusterMovesWithPendingLabels": clusterMovesWithPendingLabels,
 }
 
 func TestKeysInPullRequests(t *testing.T) { forges.Run(t, keysContract, forge.GitHub) }
@@ -112,4 +116,53 @@ func clusterGainsALabel(t *testing.T, r *forges.Repo) {
 	branch.MustWrite(t, changes.From(t, "", map[string]string{file: cluster + "    v: a\n"}, map[string]string{file: cluster + "    u: b\n    v: b\n"}))
 	r.Commit(forges.Base, map[string]string{file: cluster + "    v: a\n" + label})
 	wantOnBase(t, r, awaitMerge(t, branch), file, "    u: b\n    v: b\n"+label)
+}
+
+func conflictCostsOnlyItsKey(t *testing.T, r *forges.Repo) {
+	branch := proposeRole(t, r)
+	branch.MustWrite(t, changes.Setting(t, changes.Owner, valuesFile, values, map[string]string{"port": "ours"}))
+	editValues(r, "port: 80", "port: 81")
+	// This names the file, and leaves it as it is.
+	seeds := changes.Of(t, "", map[string]string{valuesFile: values, "apps/other.txt": "x\n"})
+	seeds.CreateOnly = true
+	branch.MustWrite(t, seeds)
+	if got, want := r.File(pullHead, valuesFile), strings.NewReplacer("none: x\n", "none: x\n"+ourRole, "80", "81").Replace(values); got != want {
+		t.Errorf("the pull request has\n%s\nwant\n%s", got, want)
+	}
+	changes.WantErrorSaying(t, awaitMerge(t, branch), "has changed keys of "+valuesFile)
+}
+
+func conflictKeepsARemovedEntryOut(t *testing.T, r *forges.Repo) {
+	const file, index = "apps/kustomization.yaml", "resources:\n  - a.yaml\n  - b.yaml\nnamespace: old\n"
+	start := manifests("a", "b")
+	start[file] = index
+	r.Commit(forges.Base, start)
+	branch := proposing(t, r)
+	branch.MustWrite(t, changes.From(t, "", manifests("a"), nil))
+	branch.MustWrite(t, changes.Setting(t, changes.Owner, file, index, map[string]string{"namespace": "new"}))
+	theirs := strings.Replace(index, "old", "theirs", 1)
+	r.Commit(forges.Base, map[string]string{file: theirs})
+
+	branch = proposing(t, r)
+	again := changes.Setting(t, changes.Owner, file, theirs, map[string]string{"namespace": "new"})
+	again.Keys[0].Rival = git.BlobID([]byte(theirs)).String()
+	branch.MustWrite(t, again)
+	wantOnBase(t, r, awaitMerge(t, branch), file, "resources:\n  - b.yaml\nnamespace: new # Terraform: "+changes.Owner+"\n")
+}
+
+func clusterMovesWithPendingLabels(t *testing.T, r *forges.Repo) {
+	const cluster = "kind: Secret\nmetadata:\n  labels:\n    argocd.argoproj.io/secret-type: cluster\n"
+	const rival = "    team: theirs # Terraform: rival\n"
+	r.Commit(forges.Base, map[string]string{"c.yaml": cluster})
+	branch := proposing(t, r)
+	branch.MustWrite(t, changes.Setting(t, changes.Owner, "c.yaml", cluster, map[string]string{"metadata.labels.team": "ours", "metadata.labels.tier": "gold"}))
+	r.Commit(forges.Base, map[string]string{"c.yaml": cluster + rival})
+	move := changes.From(t, "", map[string]string{"c.yaml": cluster}, map[string]string{"d.yaml": cluster})
+	held := move.Held.Files["c.yaml"]
+	held.SeenText = cluster
+	move.Held.Files["c.yaml"] = held
+	branch.MustWrite(t, move)
+	if got, want := r.File(pullHead, "d.yaml"), cluster+rival+"    tier: gold # Terraform: "+changes.Owner+"\n"; got != want {
+		t.Errorf("the pull request has\n%s\nwant\n%s", got, want)
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/commitbridge/terraform-provider-gitops/internal/branch"
@@ -24,12 +23,8 @@ func (t *Target) Land(ctx context.Context, v *branch.View, update branch.Update)
 	// are, the pull request keeps its conflict, so that nobody can merge it.
 	contested := edit.Without(v.Pull.Contested, update.Paths)
 	decided := edit.Without(v.Pull.Contested, contested)
-	all := map[string]git.Change{}
-	for file, change := range v.Pull.Pending {
-		if !slices.Contains(decided, file) {
-			all[file] = change
-		}
-	}
+	t.memory.overrule(v.Pull.Overruled, decided, update.KeysSetAgain)
+	all := pendingWithout(v.Pull, decided)
 	maps.Copy(all, update.Edits)
 	pending, err := edit.Differing(ctx, v.Base, all)
 	if err != nil {

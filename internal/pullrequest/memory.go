@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/commitbridge/terraform-provider-gitops/internal/edit"
 	"github.com/commitbridge/terraform-provider-gitops/internal/git"
 )
 
@@ -21,6 +22,8 @@ type memory struct {
 	relied, withdrawn []int64
 	// decided has base's blob at each contested path that a write has decided.
 	decided map[string]git.Hash
+	// overruled has the files in which a write has left a key of ours to the base branch, until its resource sets it again.
+	overruled []string
 }
 
 type commit struct{ atomic.Pointer[git.Hash] }
@@ -69,4 +72,21 @@ func (m *memory) decisions() map[string]git.Hash {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return maps.Clone(m.decided)
+}
+
+func (m *memory) overrule(overruled map[string]bool, decided, setAgain []string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, file := range decided {
+		if overruled[file] && !slices.Contains(m.overruled, file) {
+			m.overruled = append(m.overruled, file)
+		}
+	}
+	m.overruled = edit.Without(m.overruled, setAgain)
+}
+
+func (m *memory) overruledFiles() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.overruled)
 }

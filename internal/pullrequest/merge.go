@@ -54,6 +54,9 @@ type mergeWait struct {
 }
 
 func (w *mergeWait) step(ctx context.Context, v *branch.View) (string, error) {
+	if files := w.memory.overruledFiles(); len(files) > 0 {
+		return "", fmt.Errorf("%s has changed keys of %s that the pull request set too. Apply again to see the difference", w.base, listed(files))
+	}
 	if reason, err := w.earlier(ctx, v); reason != "" || err != nil {
 		return reason, err
 	}

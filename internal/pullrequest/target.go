@@ -151,13 +151,23 @@ func (t *Target) rebase(ctx context.Context, v *branch.View) error {
 	return err
 }
 
-// proposed is base with the pending edits, as a commit that is never pushed. A contested
-// path has base's version: that is what a plan must show, and a write would replace.
-func (t *Target) proposed(ctx context.Context, v *branch.View) (*git.Snapshot, error) {
-	edits := maps.Clone(v.Pull.Pending)
-	for _, file := range v.Pull.Contested {
+// pendingWithout returns the pending edits, with the base branch's side of some conflicts.
+func pendingWithout(pull branch.Pull, conflicts []string) map[string]git.Change {
+	edits := map[string]git.Change{}
+	maps.Copy(edits, pull.Pending)
+	for _, file := range conflicts {
 		delete(edits, file)
+		if carried, shared := pull.Carried[file]; shared {
+			edits[file] = carried
+		}
 	}
+	return edits
+}
+
+// proposed is base with the pending edits, as a commit that is never pushed. What is contested
+// has base's version: that is what a plan must show, and a write would replace.
+func (t *Target) proposed(ctx context.Context, v *branch.View) (*git.Snapshot, error) {
+	edits := pendingWithout(v.Pull, v.Pull.Contested)
 	if len(edits) == 0 {
 		return v.Base, nil
 	}

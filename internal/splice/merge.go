@@ -1,5 +1,7 @@
 package splice
 
+import "slices"
+
 // Proposal is a change from one text to another that is nothing but edits of keys.
 // It can be made again on a third text, where Git would see neighbouring lines conflict.
 type Proposal struct {
@@ -46,24 +48,40 @@ func Propose(path, was, proposed string) (Proposal, bool) {
 
 // Marked reports whether each key that differs has a marker in one of the two texts.
 func (p Proposal) Marked() bool {
-	for _, d := range p.documents {
-		for _, location := range d.locations {
-			if len(d.was.Read(location).Owners)+len(d.proposed.Read(location).Owners) == 0 {
-				return false
-			}
-		}
+	return !slices.ContainsFunc(p.documents, func(d proposedDocument) bool { return slices.ContainsFunc(d.locations, d.isUnmarked) })
+}
+
+// OnlyMarked leaves out the keys that have a marker in neither text.
+func (p Proposal) OnlyMarked() Proposal {
+	p.documents = slices.Clone(p.documents)
+	for i, d := range p.documents {
+		p.documents[i].locations = slices.DeleteFunc(slices.Clone(d.locations), d.isUnmarked)
 	}
-	return true
+	return p
+}
+
+func (d proposedDocument) isUnmarked(location Location) bool {
+	return len(d.was.Read(location).Owners)+len(d.proposed.Read(location).Owners) == 0
 }
 
 // Onto makes the edits to another text. It reports false if that has changed one of the same keys.
-func (p Proposal) Onto(text string) (string, bool) {
+func (p Proposal) Onto(text string) (string, bool) { return p.onto(text, false) }
+
+// Around makes the edits but for those to keys that the text has changed. If even that fails, it makes none.
+func (p Proposal) Around(text string) string {
+	if edited, ok := p.onto(text, true); ok {
+		return edited
+	}
+	return text
+}
+
+func (p Proposal) onto(text string, skipConflicts bool) (string, bool) {
 	for _, d := range p.documents {
 		f, err := Parse(p.path, text, d.was.document)
 		if err != nil {
 			return "", false
 		}
-		if f = d.onto(f); f == nil {
+		if f = d.onto(f, skipConflicts); f == nil {
 			return "", false
 		}
 		text = f.Text()
@@ -71,7 +89,7 @@ func (p Proposal) Onto(text string) (string, bool) {
 	return text, true
 }
 
-func (d proposedDocument) onto(f *File) *File {
+func (d proposedDocument) onto(f *File, skipConflicts bool) *File {
 	var set []Key
 	var release []Location
 	undo := Undo{Keys: map[string]Original{}, Parents: d.emptied}
@@ -80,7 +98,9 @@ func (d proposedDocument) onto(f *File) *File {
 		switch proposed := d.proposed.Read(location); {
 		case now.Same(proposed):
 		case !now.Same(was) || now.Enclosing != was.Enclosing || shifted(location, d.was, f):
-			return nil
+			if !skipConflicts {
+				return nil
+			}
 		case !w.arrived():
 			release, undo.Keys[location.String()] = append(release, location), Original{Absent: true}
 		case len(proposed.Owners) == 0 && f.follow(location).arrived():
