@@ -44,7 +44,7 @@ func (w *Writer) attempt(ctx context.Context, v *branch.View, batch []*request, 
 	}
 	for i, r := range batch {
 		if r.result.Outcome = outcomes[i]; r.result.Err == nil {
-			r.result.Whereabouts = landed.Locate(r.change.Paths(), r.result.Indexes)
+			r.result.Whereabouts, r.result.BaseTip = landed.Locate(r.change.Paths(), r.result.Indexes), landed.Tip
 			r.result.Warnings, warnings = append(r.result.Warnings, warnings...), nil
 			// The commit has landed, and a bookmark is only a saving.
 			r.result.Bookmark, _ = bookmark(ctx, landed, edit.Without(r.change.Paths(), r.change.Remove))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,6 +23,8 @@ type Reader struct {
 	outage outage
 	// rebuilder says that a resource has been chosen to mend a conflict that is nobody's.
 	rebuilder atomic.Bool
+	// arrivals lets resources share the search for each arrival.
+	arrivals sync.Map
 }
 
 // Inspect runs read on the branch as it was at since, or later, within the timeout. A read
@@ -64,6 +67,8 @@ type Reading struct {
 	edit.Reading
 	branch.Whereabouts
 	Bookmark Bookmark
+	// Overtaking has, by index, the manifests that reached the base branch while it was only proposed.
+	Overtaking map[string][]string
 	// Removing has those of the paths that are leaving which the pull request removes.
 	Removing map[string]bool
 	// Unsettled says that the files must be written again, even if they are as they should
@@ -77,6 +82,12 @@ func (r *Reader) Read(ctx context.Context, query edit.Query) (reading Reading, e
 		reading = Reading{}
 		if reading.Reading, err = r.Editor.Read(ctx, v.Trees(), query); err != nil {
 			return err
+		}
+		if reading.Overtaking, err = r.overtaking(ctx, v, reading.LeftOut, query.Since); err != nil {
+			return err
+		}
+		for index, manifests := range reading.Overtaking {
+			reading.NewIndexes, reading.Unlisted = append(reading.NewIndexes, index), append(reading.Unlisted, manifests...)
 		}
 		pull, files := v.Pull, slices.Collect(maps.Keys(query.Known))
 		reading.Whereabouts = v.Locate(slices.Concat(files, query.Leaving), reading.Indexes)

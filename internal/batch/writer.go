@@ -11,6 +11,7 @@ import (
 
 	"github.com/commitbridge/terraform-provider-gitops/internal/branch"
 	"github.com/commitbridge/terraform-provider-gitops/internal/edit"
+	"github.com/commitbridge/terraform-provider-gitops/internal/git"
 )
 
 // How long a batch waits without news of further changes.
@@ -51,6 +52,8 @@ type Result struct {
 	edit.Outcome
 	branch.Whereabouts
 	Bookmark Bookmark
+	// BaseTip is the base branch's, which with a pull request is not where the files are.
+	BaseTip git.Hash
 }
 
 // request is a change that waits for its commit.

@@ -88,4 +88,3 @@ func TestDataSourcePageReadsAFile(t *testing.T) {
 		t.Errorf("teams is %s", got)
 	}
 }
-

@@ -46,6 +46,22 @@ func TestAClosedPullRequestStrandsNoFile(t *testing.T) {
 	}
 }
 
+func TestANewIndexGainsOnlyWhatOvertookIt(t *testing.T) {
+	p := proposerOnGitHub(t)
+	p.declare(namespacesFile("a", "d/a.yaml", "a", "kustomization = true"),
+		namespacesFile("off", "d/off.yaml", "off", "kustomization = false", "header = false", "depends_on = [gitops_file.a]"))
+	p.Apply()
+	p.repo.Commit(forges.Base, map[string]string{"generated/d/early.yaml": namespaceManifest("early")})
+	p.repo.Merge(p.pullsAre(forge.Open).Number, forge.Rebase, true)
+	p.repo.Commit(forges.Base, map[string]string{"generated/d/late.yaml": namespaceManifest("late")})
+	p.Apply()
+	p.mergeLast()
+	if index := p.repo.File(forges.Base, "generated/d/"+indexName); !strings.HasSuffix(index, "resources:\n  - a.yaml\n  - early.yaml\n") {
+		t.Errorf("the index is\n%s", index)
+	}
+	p.PlanIsClean()
+}
+
 // workloadOnARole is a file that describes a workload, and the cloud resource that it needs.
 var workloadOnARole = knownLater("role", `"orders"`) +
 	block("gitops_file", "workload", `path = "workload.yaml"`, `content = "role: ${terraform_data.role.output}\n"`)

@@ -53,8 +53,8 @@ type Change struct {
 
 	// Listing says how its manifests get into their indexes.
 	Listing Listing
-	// Complete has indexes that must list every manifest of their directory.
-	Complete []string
+	// Overtaking has, by index, the manifests that reached the base branch while it was only proposed.
+	Overtaking map[string][]string
 }
 
 // Holding is the files that a resource has in a branch.

@@ -143,8 +143,10 @@ func TestANewIndexLeavesNothingOut(t *testing.T) {
 		},
 		"a resource's own": {git: objectA, want: files{index: listing()}, refusal: []string{breaks, "d/a.yaml"}},
 		"what overtook a pull request": {
-			git: with(listedA, objectB, files{"d/staging/c.yaml": object("c")}), held: objectA, want: objectA, edits: files{index: listing("a.yaml", "b.yaml")},
-			with: func(c *edit.Change, _ *edit.Editor) { c.Listing, c.Complete = edit.ListingOn, []string{index} },
+			git: with(listedA, objectB, files{"d/later.yaml": object("c")}), held: objectA, want: objectA, edits: files{index: listing("a.yaml", "b.yaml")},
+			with: func(c *edit.Change, _ *edit.Editor) {
+				c.Listing, c.Overtaking = edit.ListingOn, map[string][]string{index: {"d/b.yaml", "d/gone.yaml"}}
+			},
 		},
 	})
 }

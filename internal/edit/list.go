@@ -93,7 +93,7 @@ func (s *step) list(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.complete(ctx)
+	return s.listOvertaking(ctx)
 }
 
 // addEntry has the index of dir list a path, unless it has another use for it.
@@ -196,17 +196,13 @@ func (s *step) dropShortcuts(ctx context.Context, dir string) error {
 	return nil
 }
 
-// complete lists the manifests that reached the base branch while their index was only proposed.
-func (s *step) complete(ctx context.Context) error {
-	for _, file := range s.Complete {
-		// While it is only proposed, Rebase sees to that.
-		var missing []string
-		inBase, err := BlobAt(ctx, s.base, file)
-		if err == nil && !inBase.IsZero() {
-			missing, err = s.editor.leftOut(ctx, s.draft, Parent(file))
-		}
+// listOvertaking lists those of the overtaking manifests that are still there, and still left out.
+func (s *step) listOvertaking(ctx context.Context) error {
+	for index, manifests := range s.Overtaking {
+		missing, err := s.editor.leftOut(ctx, s.draft, Parent(index))
+		missing = Without(missing, Without(missing, manifests))
 		for i := 0; i < len(missing) && err == nil; i++ {
-			err = s.addEntry(ctx, Parent(file), missing[i])
+			err = s.addEntry(ctx, Parent(index), missing[i])
 		}
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -19,8 +20,9 @@ type Query struct {
 	Clusters map[string]string
 	// Listed has the files that should be in their indexes, if they are manifests.
 	Listed []guard.File
-	// Complete has indexes that should list every manifest of their directory.
-	Complete []string
+	// NewIndexes were only proposed when the resource made them. Since is a tip of the base branch from before that.
+	NewIndexes []string
+	Since      git.Hash
 	// Sweep names a directory whose stray files are wanted too.
 	Sweep string
 	// Leaving has paths that were given up.
@@ -40,8 +42,10 @@ type Reading struct {
 	Files map[string]Found
 	// Unlisted has what an index should list, and does not.
 	Unlisted []string
-	// Indexes has those that list the files, and NewIndexes those of Complete that the base branch lacks.
+	// Indexes has those that list the files, and NewIndexes those of the query's that the base branch still lacks.
 	Indexes, NewIndexes []string
+	// LeftOut has, for each of the query's that it has now, the manifests that the index does not build.
+	LeftOut map[string][]string
 	// Leaving has the base branch's blob, or else the proposed one, at those of the paths that have one.
 	Leaving map[string]git.Hash
 }
@@ -129,22 +133,22 @@ func (e *Editor) readIndexes(ctx context.Context, base Tree, d *draft, query Que
 	}
 	r.Indexes = filesAbove(pathsOf(query.Listed), kustomization.FileNames)
 
-	for _, file := range query.Complete {
-		missing, err := memoise(&e.parsed.of(d.tree).leftOut, Parent(file), func() ([]string, error) { return e.leftOut(ctx, d, Parent(file)) })
-		if err != nil {
-			return err
-		}
+	r.LeftOut = map[string][]string{}
+	for _, file := range query.NewIndexes {
+		missing, missingErr := memoise(&e.parsed.of(d.tree).leftOut, Parent(file), func() ([]string, error) { return e.leftOut(ctx, d, Parent(file)) })
 		id, err := BlobAt(ctx, base, file)
-		if err == nil && id.IsZero() {
-			// What our own pull request leaves out of it, a resource has said to leave out.
-			missing, err = presentIn(ctx, base, missing)
-		}
-		if err != nil {
+		if err = cmp.Or(missingErr, err); err != nil {
 			return err
 		}
-		if r.Unlisted = append(r.Unlisted, missing...); id.IsZero() || len(missing) > 0 {
-			r.NewIndexes = append(r.NewIndexes, file)
+		if !id.IsZero() {
+			r.LeftOut[file] = missing
+			continue
 		}
+		// What our own pull request leaves out of it, a resource has said to leave out.
+		if missing, err = PresentIn(ctx, base, missing); err != nil {
+			return err
+		}
+		r.Unlisted, r.NewIndexes = append(r.Unlisted, missing...), append(r.NewIndexes, file)
 	}
 	slices.Sort(r.Unlisted)
 	r.Unlisted = slices.Compact(r.Unlisted)
@@ -171,8 +175,8 @@ func (e *Editor) Directory(ctx context.Context, tree Tree, dir string) (map[stri
 	return found(texts), err
 }
 
-// presentIn returns those of the files and directories that a tree has.
-func presentIn(ctx context.Context, tree Tree, paths []string) (present []string, err error) {
+// PresentIn returns those of the files and directories that a tree has.
+func PresentIn(ctx context.Context, tree Tree, paths []string) (present []string, err error) {
 	for _, file := range paths {
 		if _, found, err := tree.Entry(ctx, file); err != nil {
 			return nil, err

@@ -1,8 +1,10 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"sort"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -87,4 +89,26 @@ func (r *Repository) Descends(ctx context.Context, commit, ancestor, tip Hash) (
 		delete(parents, queue[0])
 	}
 	return false, nil
+}
+
+// Before returns the branch as it was just before a file arrived, at some time after the commit since.
+func (s *Snapshot) Before(ctx context.Context, file string, since Hash) (*Snapshot, error) {
+	commits, err := s.repo.Range(ctx, s.id, since)
+	if err != nil {
+		return nil, err
+	}
+	firstParent := map[Hash]Hash{}
+	for _, c := range commits {
+		firstParent[c.ID] = append(c.Parents, Hash{})[0]
+	}
+	var tips []*Snapshot // newest first
+	for id, known := s.id, true; known; id, known = firstParent[id] {
+		tips = append(tips, s.repo.Snapshot(id, s.demand.scope))
+	}
+	at := sort.Search(len(tips)-1, func(i int) bool {
+		_, found, failure := tips[i].Entry(ctx, file)
+		err = cmp.Or(err, failure)
+		return !found
+	})
+	return tips[at], err
 }

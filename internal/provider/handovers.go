@@ -21,7 +21,7 @@ type holder struct {
 	Target claims.Target
 	// Loose has those of the files that may or may not be there.
 	Loose      map[string]bool
-	NewIndexes []string
+	NewIndexes newIndexes
 	ID         string
 	Replaces   []string
 	// Plan is the session that planned the change.

@@ -75,7 +75,7 @@ func (r *fileResource) apply(ctx context.Context, prior *stored, config tfsdk.Co
 	}
 	rec.ID, rec.Replaces = t.identity()
 	if prior != nil && t.stays() {
-		rec.Superseded, rec.Loose, rec.NewIndexes = prior.record.Superseded, prior.record.Loose, prior.record.NewIndexes
+		rec.Superseded, rec.Loose, rec.newIndexes = prior.record.Superseded, prior.record.Loose, prior.record.newIndexes
 		rec.Proposed = t.proposedOffers()
 	}
 	// The plan has shown the warnings so far.
@@ -111,7 +111,7 @@ func (t transition) remember(result batch.Result, attributes model, rec *record)
 		common.CommitSHA = t.prior.state.common().CommitSHA
 	}
 	earlier := rec.Superseded
-	rec.Superseded, rec.Loose, rec.NewIndexes, rec.Bookmark = nil, nil, nil, result.Bookmark
+	rec.Superseded, rec.Loose, rec.newIndexes, rec.Bookmark = nil, nil, rec.with(result), result.Bookmark
 	if rec.Proposed = nil; len(rec.Edited) > 0 {
 		// The write did not look at the files that it kept.
 		rec.Bookmark = batch.Bookmark{}
@@ -135,7 +135,7 @@ func (t transition) remember(result batch.Result, attributes model, rec *record)
 	for file, blob := range result.Removed {
 		rec.Loose = set(rec.Loose, file, looseFile{Blob: blob.String(), Root: t.from.Files[file].Root})
 	}
-	rec.NewIndexes, rec.Proposed = result.NewIndexes, t.proposedOffers()
+	rec.Proposed = t.proposedOffers()
 }
 
 // rememberFailure keeps hold of what the server may have taken, and of the files of a replaced

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -72,7 +73,8 @@ func (r *fileResource) refresh(ctx context.Context, prior *stored) diag.Diagnost
 	}
 
 	rec, common := &prior.record, prior.state.common()
-	rec.Unsettled, rec.Unread, rec.NewIndexes, rec.Bookmark = reading.Unsettled, false, reading.NewIndexes, reading.Bookmark
+	rec.Unsettled, rec.Unread, rec.Bookmark = reading.Unsettled, false, reading.Bookmark
+	rec.NewIndexes, rec.Overtaking = reading.NewIndexes, reading.Overtaking
 	if pull == forge.Merged {
 		rec.Superseded = nil
 	}
@@ -112,7 +114,8 @@ func (r *fileResource) refresh(ctx context.Context, prior *stored) diag.Diagnost
 }
 
 func (s *stored) query() edit.Query {
-	query := edit.Query{Known: map[string]git.Hash{}, Leaving: slices.Collect(maps.Keys(s.record.Loose)), Complete: s.record.NewIndexes}
+	query := edit.Query{Known: map[string]git.Hash{}, Leaving: slices.Collect(maps.Keys(s.record.Loose))}
+	query.NewIndexes, query.Since = s.record.NewIndexes, plumbing.NewHash(s.record.Since)
 	for file := range s.record.Blobs {
 		query.Known[file] = s.files[file].blob
 		if own := s.files[file].text; edit.IsCluster(own) {

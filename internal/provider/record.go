@@ -36,8 +36,7 @@ type record struct {
 	// Leaving is version 1's Loose, which had no blobs.
 	Leaving []string `json:"leaving,omitempty"`
 	Indexed bool     `json:"indexed,omitempty"`
-	// NewIndexes were only proposed when we made them, so manifests may have arrived that they lack.
-	NewIndexes []string `json:"new_indexes,omitempty"`
+	newIndexes
 	// OwnRepository says that the resource named its repository itself.
 	OwnRepository bool `json:"own_repository,omitempty"`
 	// Unsettled says that the last refresh could not vouch for the files, so the next apply
@@ -60,6 +59,27 @@ type record struct {
 	Plan string `json:"plan,omitempty"`
 	// Bookmark is of the last refresh or write.
 	Bookmark batch.Bookmark `json:"bookmark,omitzero"`
+}
+
+// newIndexes were only proposed when we made them, so manifests may have arrived that they lack.
+type newIndexes struct {
+	NewIndexes []string `json:"new_indexes,omitempty"`
+	// Since is a tip of the base branch from before the first of them.
+	Since string `json:"since,omitempty"`
+	// Overtaking has, by index, those manifests, as the last refresh found them.
+	Overtaking map[string][]string `json:"overtaking,omitempty"`
+}
+
+// with is what a write leaves to be watched. Only a refresh lets an index go.
+func (n newIndexes) with(result batch.Result) newIndexes {
+	if n.Overtaking = nil; result.PullRequestURL == "" || len(result.NewIndexes) == 0 {
+		return n
+	}
+	if len(n.NewIndexes) == 0 {
+		n.Since = result.BaseTip.String()
+	}
+	n.NewIndexes = append(edit.Without(n.NewIndexes, result.NewIndexes), result.NewIndexes...)
+	return n
 }
 
 // looseFile is one whose removal is only proposed, or that a failed apply may have written.

@@ -100,7 +100,7 @@ func (s *stored) strays() map[string]git.Hash {
 
 // holder is the object's hold on its files.
 func (s *stored) holder() holder {
-	h := holder{Target: s.target.key(), ID: s.record.ID, Replaces: s.record.Replaces, Plan: s.record.Plan, Loose: map[string]bool{}, NewIndexes: s.record.NewIndexes}
+	h := holder{Target: s.target.key(), ID: s.record.ID, Replaces: s.record.Replaces, Plan: s.record.Plan, Loose: map[string]bool{}, NewIndexes: s.record.newIndexes}
 	h.Holding = edit.Holding{Owner: s.record.Owner, Files: make(map[string]edit.Held, len(s.record.Blobs))}
 	for file, loose := range s.record.Loose {
 		blob := plumbing.NewHash(loose.Blob)

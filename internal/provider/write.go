@@ -74,7 +74,7 @@ func (t transition) change(remove []string) edit.Change {
 		}
 	}
 	if t.stays() {
-		change.Complete = t.from.NewIndexes
+		change.Overtaking = t.from.NewIndexes.Overtaking
 	}
 	if t.sweeps() {
 		change.Sweep = t.want.location
