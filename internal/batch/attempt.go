@@ -12,7 +12,7 @@ import (
 	"github.com/commitbridge/terraform-provider-gitops/internal/git"
 )
 
-// attempt applies a batch to one view and tries once to land it.
+// attempt applies a batch to one view and tries once to land it. It leaves each request its result.
 func (w *Writer) attempt(ctx context.Context, v *branch.View, batch []*request, started time.Time) error {
 	batch = slices.DeleteFunc(slices.Clone(batch), func(r *request) bool {
 		r.result = Result{}

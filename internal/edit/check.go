@@ -12,9 +12,9 @@ import (
 	"github.com/commitbridge/terraform-provider-gitops/internal/objects"
 )
 
-// checkIndexes judges the tree that a change results in: what was built stays built.
+// keepBuilding sees that what was built stays built: entries follow their objects, or the change is refused.
 // It blames the change only for what was sound before it.
-func (s *step) checkIndexes(ctx context.Context) error {
+func (s *step) keepBuilding(ctx context.Context) error {
 	indexed := false
 	for _, file := range filesAbove(slices.Concat(pathsOf(s.files), s.gone), kustomization.FileNames) {
 		now, err := s.draft.blob(ctx, file)

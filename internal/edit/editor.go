@@ -176,10 +176,14 @@ func (s *step) run(ctx context.Context) error {
 	if !s.Content.Valid() {
 		return errors.New("the content has not passed the secret guard")
 	}
-	// Removals come first: a new file may need the place of an old directory.
 	for _, part := range []func(context.Context) error{
-		s.remove, s.sweep, s.warnOfLeft, s.keep, s.put, s.setModes, s.editKeys,
-		s.unlist, s.list, s.dropEmptyIndexes, s.checkIndexes, s.checkAttributes, s.keepDirectories,
+		// Removals come first: a new file may need the place of an old directory. These fill in gone and left.
+		s.remove, s.sweep, s.warnOfLeft,
+		// keep narrows files and wanted, and put fills in written.
+		s.keep, s.put, s.setModes, s.editKeys,
+		// The indexes follow what is gone and written, and are named in the outcome.
+		s.unlist, s.list, s.dropEmptyIndexes, s.keepBuilding,
+		s.checkAttributes, s.keepDirectories,
 	} {
 		if err := part(ctx); err != nil {
 			return err

@@ -48,6 +48,7 @@ func (r *Repository) Push(ctx context.Context, branch string, from, to Hash) err
 		return errors.New("deleting a branch needs the commit that it is at")
 	}
 	u := update{ref: branchPrefix + branch, from: from, to: to, objects: map[Hash]rawObject{}}
+	// Snapshot.Commit has kept the objects of each commit that it made.
 	drafts, _ := r.unpushed(to)
 	for _, d := range drafts {
 		for _, id := range d.objects {

@@ -41,11 +41,11 @@ func dropHeader(config model) {
 	}
 }
 
-// keepOffered keeps the paths that were offered before, and the files that the resource held until now.
-func (t transition) keepOffered() {
+// keepingOffers keeps the paths that were offered before, and the files that the resource held until now.
+func (t transition) keepingOffers() desired {
 	flag := t.want.config.createOnly()
 	if t.prior == nil || isKnown(flag) && !flag.ValueBool() || !t.mayStay() {
-		return
+		return t.want
 	}
 	t.want.mayKeep = !isKnown(flag) || !t.stays() || !t.want.pathsKnown()
 	for _, file := range t.want.paths() {
@@ -55,6 +55,7 @@ func (t transition) keepOffered() {
 			t.want.kept = set(t.want.kept, file, shown{found.text, git.BlobID([]byte(found.text))})
 		}
 	}
+	return t.want
 }
 
 // proposedOffers are the offered paths that a pull request may hold after this write.

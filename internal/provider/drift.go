@@ -18,14 +18,14 @@ const (
 
 var onDriftChoices = []string{onDriftRestore, onDriftFail, onDriftKeep}
 
-// keepHandEdits keeps each edited file for which our own text is still the one that we last wrote.
-func (t transition) keepHandEdits() {
+// keepingHandEdits keeps each edited file for which our own text is still the one that we last wrote.
+func (t transition) keepingHandEdits() desired {
 	if t.prior == nil || len(t.prior.record.Edited) == 0 || !t.mayStay() || t.onDrift != onDriftKeep && !isUnknown(t.onDrift) {
-		return
+		return t.want
 	}
 	if isUnknown(t.onDrift) || !t.stays() || !t.want.pathsKnown() {
 		t.want.mayKeep = true
-		return
+		return t.want
 	}
 	for _, file := range t.want.files {
 		plain, edited := t.prior.record.Edited[file.Path]
@@ -39,6 +39,7 @@ func (t transition) keepHandEdits() {
 			t.want.kept = set(t.want.kept, file.Path, found)
 		}
 	}
+	return t.want
 }
 
 // keptEdits are the hand edits that the record will still have.

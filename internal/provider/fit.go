@@ -10,9 +10,10 @@ import (
 	"github.com/commitbridge/terraform-provider-gitops/internal/edit"
 )
 
-// fit gives the files the line ends that Git would store, and the images that Flux has chosen.
-func (t transition) fit(ctx context.Context, tree *inspector) {
-	files := t.want.files
+// fitted gives the files the line ends that Git would store, and the images that Flux has chosen.
+func (t transition) fitted(ctx context.Context, tree *inspector) desired {
+	files := slices.Clone(t.want.files)
+	t.want.files = files
 	holds := func(part string) func(desiredFile) bool {
 		return func(file desiredFile) bool { return strings.Contains(file.Text, part) }
 	}
@@ -23,19 +24,16 @@ func (t transition) fit(ctx context.Context, tree *inspector) {
 			files[i].textUnknown = file.textUnknown || t.prior == nil && !t.canPreview() && holds(edit.ImagePolicyMarker)(file)
 		}
 	}
-	if !slices.ContainsFunc(files, holds("\r\n")) {
-		return
-	}
-	read := tree.read(ctx, func(ctx context.Context, tree edit.Tree) error {
-		stored, err := t.editor.AsStored(ctx, tree, t.want.guardFiles())
-		for i := range stored {
-			files[i].File = stored[i]
+	if slices.ContainsFunc(files, holds("\r\n")) {
+		for i, stored := range tree.asStored(ctx, t.want.guardFiles()) {
+			files[i].File = stored
 		}
-		return err
-	})
-	for i, file := range files {
-		files[i].textUnknown = file.textUnknown || !read && holds("\r\n")(file)
+		for i, file := range files {
+			files[i].textUnknown = file.textUnknown || !tree.canRead() && holds("\r\n")(file)
+		}
 	}
+	t.want.hash(t.editor.Owner)
+	return t.want
 }
 
 // committed returns the text that each file has in Git: as the plan saw it, or else as it is.
@@ -47,14 +45,11 @@ func (t transition) committed(ctx context.Context, tree *inspector, fromState bo
 			texts[file.Path] = t.prior.files[was[file.Path]].text
 		}
 	}
-	if t.prior == nil || !fromState {
-		tree.read(ctx, func(ctx context.Context, tree edit.Tree) error {
-			found, err := edit.Texts(ctx, tree, slices.Collect(maps.Values(was))...)
-			for file, old := range was {
-				texts[file] = found[old]
-			}
-			return err
-		})
+	if (t.prior == nil || !fromState) && tree.canRead() {
+		found := tree.texts(ctx, slices.Collect(maps.Values(was)))
+		for file, old := range was {
+			texts[file] = found[old]
+		}
 	}
 	return texts
 }

@@ -13,17 +13,14 @@ import (
 	"github.com/commitbridge/terraform-provider-gitops/internal/render"
 )
 
-// judge has the guard clear the files, in the light of the kustomizations that may make Secrets of them.
-func (t transition) judge(ctx context.Context, tree *inspector) (diags diag.Diagnostics) {
+// judged has the guard clear the files, in the light of the kustomizations that may make Secrets of them.
+func (t transition) judged(ctx context.Context, tree *inspector) (_ desired, diags diag.Diagnostics) {
 	config := t.want.config.common()
 	input := guard.Input{Files: t.want.guardFiles(), Values: t.want.values, Message: text(config.CommitMessage), NotSecret: texts(config.NotSecret)}
 	// What Git holds already is past judging, and needs no look at the tree.
 	unchanged := t.sameContent()
 	if !unchanged && t.seeksGenerators(ctx, input.Files) {
-		tree.read(ctx, func(ctx context.Context, tree edit.Tree) (err error) {
-			input.Context, err = t.editor.GeneratorsOf(ctx, tree, input.Files)
-			return err
-		})
+		input.Context = tree.generatorsOf(ctx, input.Files)
 	}
 	input.Context = slices.DeleteFunc(input.Context, func(file guard.File) bool { return slices.Contains(t.want.paths(), file.Path) })
 	generators, pairs := t.surroundings.meet(t.target.key(), input, unchanged)
@@ -35,7 +32,8 @@ func (t transition) judge(ctx context.Context, tree *inspector) (diags diag.Diag
 	if !unchanged {
 		diags.Append(t.newlyFed(ctx, input.Files, tree)...)
 	}
-	return append(diags, t.clear(ctx, input, tree)...)
+	want, found := t.cleared(ctx, input, tree)
+	return want, append(diags, found...)
 }
 
 // seeksGenerators tells whether to look for generators in Git now. A plan that need not read the tree leaves
@@ -58,12 +56,7 @@ func (t transition) newlyFed(ctx context.Context, files []guard.File, tree *insp
 		if fed = slices.DeleteFunc(fed, func(file string) bool { return !fs.ValidPath(file) }); len(fed) == 0 {
 			continue
 		}
-		var inGit map[string]string
-		tree.read(ctx, func(ctx context.Context, tree edit.Tree) (err error) {
-			inGit, err = edit.Texts(ctx, tree, fed...)
-			return err
-		})
-		for _, file := range edit.FilesOf(inGit) {
+		for _, file := range edit.FilesOf(tree.texts(ctx, fed)) {
 			vouched := t.surroundings.vouched(place{t.target.key(), file.Path})
 			_, report := t.guard.Check(guard.Input{Files: []guard.File{file}, Context: []guard.File{index}, NotSecret: vouched})
 			for _, finding := range report.Findings[:min(len(report.Findings), mostFindings-len(diags))] {
@@ -78,7 +71,7 @@ func (t transition) newlyFed(ctx context.Context, files []guard.File, tree *insp
 
 func isRandom(finding guard.Finding) bool { return finding.Random }
 
-func (t transition) clear(ctx context.Context, input guard.Input, tree *inspector) (diags diag.Diagnostics) {
+func (t transition) cleared(ctx context.Context, input guard.Input, tree *inspector) (_ desired, diags diag.Diagnostics) {
 	d, config := t.want, t.want.config.common()
 	var report guard.Report
 	d.content, report = t.guard.Check(input)
@@ -110,5 +103,5 @@ func (t transition) clear(ctx context.Context, input guard.Input, tree *inspecto
 		diags.AddWarning("not_secret entry matches nothing",
 			"The guard refuses nothing at these locations. Remove them, or spell them as its error does.\n\n"+edit.List(report.Unused))
 	}
-	return diags
+	return d, diags
 }

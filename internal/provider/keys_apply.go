@@ -34,7 +34,7 @@ func (r *keysResource) apply(ctx context.Context, prior *storedKeys, config tfsd
 	r.ledger.BeginWriting()
 	t, diags, err := r.transition(ctx, prior, r.decode(ctx, asPlanned(config, plan)))
 	if diags.HasError() {
-		r.expect(-1)
+		r.endAnnouncement()
 		return diags
 	}
 	if prior == nil {
@@ -70,7 +70,7 @@ func (t keysTransition) write(ctx context.Context, resolveErr error) (p prepared
 	if err = resolveErr; err == nil {
 		p, c, err = t.prepare(ctx, time.Now())
 	}
-	t.expect(-1)
+	t.endAnnouncement()
 	if c == nil {
 		err = cmp.Or(err, errUnknownSettings)
 	}

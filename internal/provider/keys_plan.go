@@ -55,7 +55,7 @@ func (r *keysResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	}
 	if resp.Diagnostics = diags; !diags.HasError() {
 		if t.writes() {
-			r.expect(1)
+			r.announceWrite()
 		}
 		resp.Plan.Raw = r.encode(ctx, t.attributes(r.decode(ctx, attributesOf(req.Plan.Raw))))
 	}

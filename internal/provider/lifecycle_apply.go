@@ -60,7 +60,7 @@ func (r *fileResource) apply(ctx context.Context, prior *stored, config tfsdk.Co
 		diags = failure("Reserved text", "The path holds the word that the provider uses for unknown values. Choose another path.")
 	}
 	if diags.HasError() {
-		r.expect(-1)
+		r.endAnnouncement()
 		return diags
 	}
 

@@ -46,15 +46,14 @@ func (r *fileResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		return
 	}
 
-	// An apply plans each resource again just before it writes, which tells a batch that more is coming.
-	r.expect(1)
+	r.announceWrite()
 	config := attributesOf(req.Config.Raw)
 	t, diags := r.transition(ctx, prior, config, config)
 	if !diags.HasError() {
 		diags.Append(t.plan(ctx, resp.Private)...)
 	}
 	if diags.HasError() || !t.writes() {
-		r.expect(-1)
+		r.endAnnouncement()
 	}
 	if diags.HasError() && isDestroyRun() {
 		return

@@ -39,8 +39,8 @@ func filesKind() kind {
 			"and lose the suffix; others are copied. An empty folder is an error. Modes are not copied: a new file is never executable."),
 		"exclude": stringList("Globs with `**`, relative to `template_dir`, of files and folders to leave out, such as `**/*.md`. " +
 			"What editors, systems and Terragrunt leave behind is always left out: " + choices(litter) + "."),
-		"exclusive": flagAttribute(false, "Remove stray files below `directory`; the plan lists them first. "+
-			"Kustomization indexes and files with an owner are spared. Refused at the repository's root."),
+		"exclusive": flagAttribute(false, "Remove every other file below `directory` that has no owner's header, such as a person's or any JSON; the plan lists them first. "+
+			"Kustomization indexes are spared. Refused at the repository's root."),
 		"create_only":    createOnlyAttribute(),
 		"keep_directory": flagAttribute(false, "Leave a `.gitkeep` when the directory would be empty, so that Argo CD and Flux still find the path."),
 	}

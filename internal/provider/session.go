@@ -100,8 +100,14 @@ func (s *session) connect(ctx context.Context, config targetModel) (target, *con
 	return t, c, err
 }
 
-// expect says that more, or fewer, changes may soon be written, so that batches wait for them.
-func (s *session) expect(changes int64) {
+// announceWrite has batches wait for a change. An apply plans each resource again just before
+// it writes, so ModifyPlan calls this.
+func (s *session) announceWrite() { s.countComing(1) }
+
+// endAnnouncement says that the change is about to be written, or never will be.
+func (s *session) endAnnouncement() { s.countComing(-1) }
+
+func (s *session) countComing(changes int64) {
 	if s.connections != nil {
 		s.connections.coming.Add(changes)
 	}

@@ -23,8 +23,10 @@ type transition struct {
 	prior *stored
 	// from is what prior holds, or the object that the new one replaces.
 	from   holder
-	want   *desired
+	want   desired
 	target target
+	// unresolved is why the default branch could not be learnt.
+	unresolved error
 	// listing tells an unset `kustomization` from false, which only the configuration does.
 	listing edit.Listing
 }
@@ -36,18 +38,18 @@ func (r *fileResource) transition(ctx context.Context, prior *stored, config, gi
 	if diags.HasError() {
 		return transition{}, diags
 	}
-	to, resolveErr := r.resolve(ctx, want.config.common().targetModel)
-	t := transition{fileResource: r, prior: prior, from: r.origin(prior, to, want), want: want, target: to, listing: listingOf(want.config, given)}
-	t.keepOffered()
+	t := transition{fileResource: r, prior: prior, want: *want, listing: listingOf(want.config, given)}
+	t.target, t.unresolved = r.resolve(ctx, want.config.common().targetModel)
+	t.from = r.origin(prior, t.target, want)
 	tree := t.inspector(ctx)
-	t.fit(ctx, tree)
-	want.hash(r.editor.Owner)
-	if diags = t.judge(ctx, tree); diags.HasError() {
+	t.want = t.keepingOffers()
+	t.want = t.fitted(ctx, tree)
+	if t.want, diags = t.judged(ctx, tree); diags.HasError() {
 		// A failure to read must not hide a secret from the user.
 		return t, diags
 	}
-	t.keepHandEdits()
-	return t, append(diags, t.readFailure(cmp.Or(resolveErr, tree.err))...)
+	t.want = t.keepingHandEdits()
+	return t, append(diags, t.readFailure(cmp.Or(t.unresolved, tree.err))...)
 }
 
 // origin is what a resource holds to begin with. A new one has what the object that it replaces has passed on.

@@ -15,13 +15,17 @@ import (
 
 // write hands the change to the branch's batches, and returns once the server has it.
 func (t transition) write(ctx context.Context) (batch.Result, diag.Diagnostics, error) {
-	_, c, err := t.connect(ctx, t.want.config.common().targetModel)
+	var c *connection
+	err := t.unresolved
+	if err == nil {
+		c, err = t.open(ctx, t.target)
+	}
 	remove, diags := t.removable(t.from, t.givenUp(), true)
 	change := t.change(remove)
 	if change.Sweep != "" {
 		change.Spare = t.ledger.Ownerless()
 	}
-	t.expect(-1)
+	t.endAnnouncement()
 	if err != nil {
 		return batch.Result{}, nil, err
 	}
