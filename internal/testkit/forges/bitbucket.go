@@ -193,6 +193,6 @@ func (f *Fake) bitbucketStatuses(_ http.ResponseWriter, r *http.Request) (int, a
 func (f *Fake) bitbucketBranch(_ http.ResponseWriter, r *http.Request) (int, any) {
 	return http.StatusOK, object{
 		"type": "branch", "name": r.PathValue("name"), "merge_strategies": f.bitbucketAllowed(),
-		"target": object{"type": "commit", "hash": f.tip(r.PathValue("name"))},
+		"target": object{"type": "commit", "hash": f.git.Tip(r.PathValue("name"))},
 	}
 }

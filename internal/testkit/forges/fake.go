@@ -47,7 +47,7 @@ func (f *Fake) lock() (unlock func()) {
 		if p.State != forge.Open || p.fork {
 			continue
 		}
-		if tip := f.tip(p.Head); tip == "" {
+		if tip := f.git.Tip(p.Head); tip == "" {
 			p.State = forge.Closed
 		} else if tip != p.sha {
 			p.sha, p.queued, p.version = tip, false, p.version+1
@@ -56,20 +56,14 @@ func (f *Fake) lock() (unlock func()) {
 	return f.mu.Unlock
 }
 
-// tip does not end the test on an error, since handlers run outside its goroutine.
-func (f *Fake) tip(branch string) string {
-	out, _ := f.git.server("rev-parse", "-q", "--verify", "refs/heads/"+branch)
-	return strings.TrimSpace(out)
-}
-
 var (
 	errExists   = errors.New("already exists")
 	errNoBranch = errors.New("no such branch")
 )
 
 func (f *Fake) open(head, base, title, body string) (*pull, error) {
-	sha := f.tip(head)
-	if sha == "" || f.tip(base) == "" {
+	sha := f.git.Tip(head)
+	if sha == "" || f.git.Tip(base) == "" {
 		return nil, errNoBranch
 	}
 	if at := slices.IndexFunc(f.pulls, func(p *pull) bool { return p.State == forge.Open && p.Head == head && p.Base == base && !p.fork }); at >= 0 {
@@ -198,7 +192,7 @@ func (f *Fake) TryMerge(number int64, m forge.Method) (string, error) {
 // OpenFromForks opens pull requests from the branch of this name in n forks.
 func (f *Fake) OpenFromForks(head string, n int) {
 	defer f.lock()()
-	tip := f.tip(Base)
+	tip := f.git.Tip(Base)
 	for range n {
 		f.add(Pull{Head: head, Base: Base, Title: "From a fork"}, tip).fork = true
 	}

@@ -16,7 +16,9 @@ const (
 	fakePath       = "/" + owner + "/" + fakeName
 	personVariable = "FORGES_PERSON"
 	protectionHook = `[ -n "$` + personVariable + `" ] && exit 0
-if grep -q ' refs/heads/` + Base + `$'; then echo 'protected branch: changes must be made through a pull request'; exit 1; fi
+while read -r _ _ ref; do
+  if [ "$ref" = refs/heads/` + Base + ` ]; then echo 'protected branch: changes must be made through a pull request'; exit 1; fi
+done
 `
 )
 

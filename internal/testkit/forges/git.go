@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/commitbridge/terraform-provider-gitops/internal/testkit/gitserver"
 )
 
 // Git reads the server's repository, and pushes to it as a person who may push to any branch.
@@ -24,6 +26,8 @@ func git(dir string, args ...string) (string, error) {
 		"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0",
 		"GIT_AUTHOR_NAME=Alice", "GIT_AUTHOR_EMAIL=alice@example.com", "GIT_COMMITTER_NAME=Alice", "GIT_COMMITTER_EMAIL=alice@example.com",
 		personVariable + "=1",
+		// Otherwise each commit and fetch starts another git, to find nothing to tidy.
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=maintenance.auto", "GIT_CONFIG_VALUE_0=false",
 	}
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
@@ -48,10 +52,7 @@ func (g *Git) Run(args ...string) string {
 }
 
 // Tip returns a branch's commit, or "" if there is no such branch.
-func (g *Git) Tip(branch string) string {
-	g.tb.Helper()
-	return g.Run("for-each-ref", "--format=%(objectname)", "refs/heads/"+branch)
-}
+func (g *Git) Tip(branch string) string { return gitserver.TipIn(g.bare, branch) }
 
 // File returns a file's text on a branch, or "" if it is not there.
 func (g *Git) File(branch, path string) string {

@@ -145,7 +145,7 @@ func (f *Fake) gitHubMerge(p *pull, in struct {
 	case p.State != forge.Open || p.Draft || !f.allows(in.Method) || f.merge(p, in.Method) != nil:
 		return message(http.StatusMethodNotAllowed, "Pull Request is not mergeable")
 	}
-	return http.StatusOK, object{"sha": f.tip(p.Base), "merged": true, "message": "Pull Request successfully merged"}
+	return http.StatusOK, object{"sha": f.git.Tip(p.Base), "merged": true, "message": "Pull Request successfully merged"}
 }
 
 func (f *Fake) gitHubReviewers(p *pull, in struct {

@@ -48,5 +48,5 @@ func (f *Fake) gitLabPipelines(p *pull, _ none) (int, any) { return http.StatusO
 
 func (f *Fake) gitLabCommit(_ http.ResponseWriter, r *http.Request) (int, any) {
 	id := r.PathValue("sha")
-	return http.StatusOK, object{"id": id, "parent_ids": []string{f.tip(Base), strings.TrimPrefix(id, mergeOf)}}
+	return http.StatusOK, object{"id": id, "parent_ids": []string{f.git.Tip(Base), strings.TrimPrefix(id, mergeOf)}}
 }

@@ -99,12 +99,17 @@ func (r *Repo) GitInput(stdin string, args ...string) string {
 }
 
 // Tip returns the commit that a branch names, or "" if there is no such branch.
-func (r *Repo) Tip(branch string) string {
-	out, err := r.Try("", "rev-parse", "--quiet", "--verify", "refs/heads/"+branch)
-	if err != nil {
-		return ""
+func (r *Repo) Tip(branch string) string { return TipIn(r.Dir, branch) }
+
+// TipIn is Tip for any bare repository. The tests ask thousands of times, so it spares git where it can.
+func TipIn(dir, branch string) string {
+	id, err := os.ReadFile(filepath.Join(dir, "refs", "heads", branch))
+	if _, statErr := os.Stat(filepath.Join(dir, "packed-refs")); err != nil && statErr == nil {
+		cmd := exec.Command("git", "--git-dir="+dir, "rev-parse", "--quiet", "--verify", "refs/heads/"+branch)
+		cmd.Env = environment()
+		id, _ = cmd.Output()
 	}
-	return strings.TrimSpace(out)
+	return strings.TrimSpace(string(id))
 }
 
 // CommitCount returns the length of a branch's history, 0 if it is absent.
@@ -130,13 +135,14 @@ func (r *Repo) File(branch, path string) (string, bool) {
 func (r *Repo) Files(branch string) map[string]string {
 	r.tb.Helper()
 	files := map[string]string{}
-	tree, err := r.Try("", "rev-parse", "--quiet", "--verify", branch+"^{tree}")
-	if err != nil {
+	listing, err := r.Try("", "ls-tree", "-r", "-z", branch)
+	if err != nil && strings.Contains(err.Error(), "Not a valid object name") {
 		return files
 	}
+	r.check(err)
 	var paths []string
 	var ids strings.Builder
-	for line := range strings.SplitSeq(r.Git("ls-tree", "-r", "-z", strings.TrimSpace(tree)), "\x00") {
+	for line := range strings.SplitSeq(listing, "\x00") {
 		info, path, _ := strings.Cut(line, "\t")
 		if _, id, ok := strings.Cut(info, " blob "); ok {
 			paths = append(paths, path)

@@ -35,7 +35,7 @@ func (s *Server) Kubectl(tb testing.TB, input string, args ...string) (string, e
 		append([]string{"--server=" + s.url, "--certificate-authority=" + s.certificate(), "--token=" + s.token}, args...)...)
 	var complaint strings.Builder
 	// A home of its own keeps kubectl from the user's clusters and cache.
-	cmd.Env, cmd.Stdin, cmd.Stderr = []string{"HOME=" + s.dir}, strings.NewReader(input), &complaint
+	cmd.Env, cmd.Stdin, cmd.Stderr = append(testkit.ShortLived(), "HOME="+s.dir), strings.NewReader(input), &complaint
 	output, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("kubectl %s: %w: %s", strings.Join(args, " "), err, complaint.String())
