@@ -185,7 +185,7 @@ func TestWhatWasMissingIsLookedForAgain(t *testing.T) {
 	t.Parallel()
 	repo, proxy := proxiedRepo(t)
 	repo.Git("branch", "--move", "main", "other")
-	proxy.Inject(gitserver.Status(404, "Repository not found."), 1, nil)
+	proxy.Inject(gitserver.Status(404, "Repository not found."), 1, gitserver.IsGreeting)
 	process, change := openMain(t, proxy.URL), changes.Of(t, "", faultFiles)
 	for _, want := range []error{git.ErrNotFound, branch.ErrNoBranch} {
 		if _, err := process.Preview(t.Context(), change); !errors.Is(err, want) {

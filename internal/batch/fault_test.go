@@ -38,7 +38,9 @@ func TestAFaultEndsInOneCommit(t *testing.T) {
 		"429": gitserver.RateLimit(0), "500": gitserver.Status(500, "Oops."), "503": gitserver.Status(503, "Later."),
 		"dropped": gitserver.Drop, "cut off": gitserver.CutOff, "empty": gitserver.Empty, "lost reply": gitserver.LoseReply,
 	}
-	steps := map[string]func(*http.Request) bool{"first request": nil, "fetch": gitserver.IsFetch, "push": gitserver.IsPush}
+	steps := map[string]func(*http.Request) bool{
+		"greeting": gitserver.IsGreeting, "listing": gitserver.IsListing, "fetch": gitserver.IsFetch, "push": gitserver.IsPush,
+	}
 	for name, fault := range faults {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

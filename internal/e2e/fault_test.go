@@ -49,12 +49,12 @@ func TestEachFaultEndsInOneCommit(t *testing.T) {
 			applyThroughFaults := func(args ...string) {
 				t.Helper()
 				before := proxy.Injected()
-				for _, match := range []func(*http.Request) bool{nil, gitserver.IsFetch, gitserver.IsPush} {
+				for _, match := range []func(*http.Request) bool{gitserver.IsGreeting, gitserver.IsListing, gitserver.IsFetch, gitserver.IsPush} {
 					proxy.Inject(fault, 1, match)
 				}
 				s.applyMaking(1, args...)
-				if met := proxy.Injected() - before; met != 3 {
-					t.Fatalf("the apply met %d faults, want 3", met)
+				if met := proxy.Injected() - before; met != 4 {
+					t.Fatalf("the apply met %d faults, want 4", met)
 				}
 			}
 			s.declare(fileBlock("a", "a.yaml", "a: 1\n"))

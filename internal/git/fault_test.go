@@ -160,12 +160,12 @@ func TestOneCallersCancellationSparesTheOthers(t *testing.T) {
 
 func TestEndlessReplyIsRefused(t *testing.T) {
 	_, proxy, r := proxied(t, gitserver.Options{})
-	proxy.Inject(gitserver.Oversized, 1, nil)
+	proxy.Inject(gitserver.Oversized, 1, gitserver.IsGreeting)
 	_, err := r.Refs(t.Context())
 	wantIs(t, err, ErrTooLarge)
 
 	s := tip(t, r, "main")
-	proxy.Inject(gitserver.Oversized, 1, nil)
+	proxy.Inject(gitserver.Oversized, 1, gitserver.IsFetch)
 	wantIs(t, s.Load(t.Context(), ""), ErrTooLarge)
 }
 

@@ -29,7 +29,7 @@ func TestGitHubAllowsOnlyTreeZeroAndWantsAGitAgent(t *testing.T) {
 
 	proxy.Inject(answer(200, "application/x-git-upload-pack-advertisement", packet("# service=git-upload-pack")+flushPacket+
 		packet("version 2")+packet("agent=git/github-0a1b2c")+packet("ls-refs=unborn")+packet("fetch=shallow wait-for-done filter")+flushPacket),
-		gitserver.Always, func(r *http.Request) bool { return r.Method == http.MethodGet })
+		gitserver.Always, gitserver.IsGreeting)
 	proxy.Inject(gitserver.Status(403, "Refused."), gitserver.Always, bodyHas("tree:1"))
 	plan(t, proxy.Server, "generated", paths)
 	atMost(t, "requests, knowing by the agent", proxy.Counts().Requests, 6)
@@ -150,6 +150,6 @@ func TestDefaultBranchIsGuessedWithoutSymref(t *testing.T) {
 	_, proxy, r := proxied(t, gitserver.Options{})
 	id := strings.Repeat("1", 40)
 	proxy.Inject(answer(200, "application/x-git-upload-pack-advertisement",
-		packet(id+" HEAD\x00shallow")+packet(id+" refs/heads/a")+packet(id+" refs/heads/master")+flushPacket), 1, nil)
+		packet(id+" HEAD\x00shallow")+packet(id+" refs/heads/a")+packet(id+" refs/heads/master")+flushPacket), 1, gitserver.IsGreeting)
 	equal(t, "refs", must(r.Refs(t.Context())), Refs{Default: "master", Tips: map[string]Hash{"master": hash(id)}})
 }

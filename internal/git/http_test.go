@@ -23,8 +23,8 @@ func TestTheListingDoesNotWaitForTheGreeting(t *testing.T) {
 	_, proxy, r := proxied(t, gitserver.Options{})
 	listed, release := context.WithCancel(t.Context())
 	defer release()
-	proxy.Inject(gitserver.Before(release), 1, bodyHas("ls-refs"))
-	proxy.Inject(gitserver.Before(func() { <-listed.Done() }), 1, func(r *http.Request) bool { return r.Method == http.MethodGet })
+	proxy.Inject(gitserver.Before(release), 1, gitserver.IsListing)
+	proxy.Inject(gitserver.Before(func() { <-listed.Done() }), 1, gitserver.IsGreeting)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	equal(t, "default branch", must(r.Refs(ctx)).Default, "main")
@@ -50,11 +50,11 @@ func TestCredentials(t *testing.T) {
 
 	// The URL's user stands in for a missing one, and each request asks anew.
 	server.Reset()
-	asked := 0
+	var asked atomic.Int64
 	roundTrip(t, repo, open(t, strings.Replace(server.URL, "://", "://bot@", 1)+"/", Options{
-		Credentials: func(context.Context) (string, string, error) { asked++; return "", token, nil },
+		Credentials: func(context.Context) (string, string, error) { asked.Add(1); return "", token, nil },
 	}))
-	equal(t, "times asked", asked, server.Counts().Requests)
+	equal(t, "times asked", int(asked.Load()), server.Counts().Requests)
 }
 
 func TestEchoedCredentialsStayOutOfErrors(t *testing.T) {

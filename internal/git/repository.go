@@ -34,7 +34,7 @@ type Options struct {
 	// host and port, as for a client certificate.
 	OwnClient *http.Client
 	// Credentials is asked before each HTTP request to the repository's own
-	// scheme, host and port. Nil means anonymous.
+	// scheme, host and port. Calls may overlap. Nil means anonymous.
 	Credentials func(context.Context) (username, password string, err error)
 	// Bearer sends the password as a bearer token, with no user name.
 	Bearer bool

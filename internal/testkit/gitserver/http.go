@@ -137,6 +137,15 @@ func Body(r *http.Request) []byte {
 // IsGit reports whether Handler would answer the request.
 func IsGit(r *http.Request) bool { return endpoint(r) != "" }
 
+// IsGreeting reports whether the request asks what the server can do.
+func IsGreeting(r *http.Request) bool { return IsGit(r) && r.Method == http.MethodGet }
+
+// IsListing reports whether the request asks for refs in protocol v2. A client
+// sends its first beside the greeting, so either may arrive first.
+func IsListing(r *http.Request) bool {
+	return endpoint(r) == "/git-upload-pack" && bytes.Contains(Body(r), []byte("command=ls-refs"))
+}
+
 // IsPush reports whether the request updates refs.
 func IsPush(r *http.Request) bool { return endpoint(r) == "/git-receive-pack" }
 
