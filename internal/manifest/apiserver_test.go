@@ -73,7 +73,8 @@ func sameSizeLimits(t *testing.T, server *kube.Server) {
 func acceptsWhatWeAccept(t *testing.T, server *kube.Server) {
 	g := generator{rand.New(rand.NewPCG(1, 2))}
 	tried := map[string]int{}
-	for range 6000 {
+	each := testkit.Size(500, 1500)
+	for range 4 * each {
 		in := g.input()
 		m := build(in)
 		if len(m.Problems) > 0 {
@@ -94,8 +95,8 @@ func acceptsWhatWeAccept(t *testing.T, server *kube.Server) {
 	}
 	t.Log("accepted:", tried)
 	for _, kind := range []string{"ConfigMap", "Secret", "Service", "ServiceAccount"} {
-		if tried[kind] < 100 || tried[kind] > 1200 {
-			t.Errorf("%d of about 1,500 %s inputs were accepted: the generator no longer straddles the rules", tried[kind], kind)
+		if tried[kind] < each/15 || tried[kind] > each*4/5 {
+			t.Errorf("%d of about %d %s inputs were accepted: the generator no longer straddles the rules", tried[kind], each, kind)
 		}
 	}
 }

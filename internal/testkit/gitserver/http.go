@@ -2,11 +2,15 @@ package gitserver
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
 	"net/http/cgi"
+	"os/exec"
+	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -38,17 +42,22 @@ type Options struct {
 	Config []string
 }
 
-// gitArgs returns the settings as arguments for git.
-func (o Options) gitArgs() []string {
-	var args []string
+// environment returns the variables that give git the settings.
+func (o Options) environment() []string {
+	settings := o.Config
 	if !o.NoFilter {
-		args = []string{"-c", "uploadpack.allowFilter=true", "-c", "uploadpack.allowAnySHA1InWant=true"}
+		settings = append([]string{"uploadpack.allowFilter=true", "uploadpack.allowAnySHA1InWant=true"}, settings...)
 	}
-	for _, setting := range o.Config {
-		args = append(args, "-c", setting)
+	variables := append(environment(), fmt.Sprint("GIT_CONFIG_COUNT=", len(settings)))
+	for i, setting := range settings {
+		key, value, _ := strings.Cut(setting, "=")
+		variables = append(variables, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, value))
 	}
-	return args
+	return variables
 }
+
+// execPath is where git keeps http-backend. Starting that directly saves a process for each request.
+var execPath = sync.OnceValues(func() ([]byte, error) { return exec.Command("git", "--exec-path").Output() })
 
 // ServeHTTP serves a repository through `git http-backend` until the test ends.
 func ServeHTTP(tb testing.TB, repo *Repo, o Options) *Server {
@@ -62,11 +71,12 @@ func ServeHTTP(tb testing.TB, repo *Repo, o Options) *Server {
 // Handler answers Git's smart HTTP requests for one repository, under whatever
 // path it is mounted. Other requests get 404.
 func Handler(repo *Repo, o Options) http.Handler {
+	dir, err := execPath()
+	repo.check(err)
 	backend := &cgi.Handler{
-		Path:   repo.git,
+		Path:   filepath.Join(strings.TrimSpace(string(dir)), "git-http-backend"),
 		Dir:    repo.Dir,
-		Args:   append(o.gitArgs(), "http-backend"),
-		Env:    append(environment(), "GIT_PROJECT_ROOT="+repo.Dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=test"),
+		Env:    append(o.environment(), "GIT_PROJECT_ROOT="+repo.Dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=test"),
 		Logger: log.New(io.Discard, "", 0),
 		Stderr: io.Discard,
 	}

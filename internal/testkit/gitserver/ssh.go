@@ -97,8 +97,8 @@ func ServeSSH(tb testing.TB, repo *Repo, o Options) *SSHServer {
 		"HostKey " + s.write("host0", s.HostKeys[0].Private),
 		"HostKey " + s.write("host1", s.HostKeys[1].Private),
 		"AuthorizedKeysFile " + s.write("authorized_keys", s.Key.AuthorizedLine()),
-		"ForceCommand /bin/sh " + s.write("shell", fmt.Sprintf(". %s\nexec env %s %s %s shell -c \"$SSH_ORIGINAL_COMMAND\"\n",
-			s.write("before", ""), shellWords(environment()), repo.git, shellWords(o.gitArgs()))),
+		"ForceCommand /bin/sh " + s.write("shell", fmt.Sprintf(". %s\nexec env %s %s shell -c \"$SSH_ORIGINAL_COMMAND\"\n",
+			s.write("before", ""), shellWords(o.environment()), repo.git)),
 		"StrictModes no", "PasswordAuthentication no", "KbdInteractiveAuthentication no",
 		// Hosts have dropped SHA-1 signatures, so older OpenSSH must too.
 		"HostKeyAlgorithms -ssh-rsa", "PubkeyAcceptedKeyTypes -ssh-rsa",
