@@ -109,7 +109,7 @@ func (e *Editor) AsStored(ctx context.Context, tree Tree, files []guard.File) ([
 	d := e.newDraft(tree)
 	for _, file := range files {
 		if path.Base(file.Path) == attributesFile {
-			d.edits[file.Path] = put(file.Text)
+			d.set(file.Path, put(file.Text))
 		}
 	}
 	rules, err := d.attributeRules(ctx, pathsOf(files))

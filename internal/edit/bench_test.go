@@ -27,7 +27,7 @@ func listedFiles(b *testing.B, prefix string, count, perChange int) []edit.Chang
 
 // commit makes the changes in memory, ten to a commit.
 func commit(b *testing.B, on *git.Snapshot, all []edit.Change) *git.Snapshot {
-	editor := &edit.Editor{}
+	editor := &edit.Editor{IndexRoot: new("")}
 	for first := 0; first < len(all); first += 10 {
 		edits, outcomes, err := editor.Apply(b.Context(), edit.Trees{Base: on, Proposed: on}, all[first:min(first+10, len(all))])
 		if err == nil && outcomes[0].Err == nil {
@@ -61,6 +61,31 @@ func BenchmarkNamesWithinListedNames(b *testing.B) {
 			start, all := commit(b, emptyTree(b), listedFiles(b, "canary-app", 1200, 1200)), listedFiles(b, prefix, 1200, 1200)
 			for b.Loop() {
 				commit(b, start, all)
+			}
+		})
+	}
+}
+
+// BenchmarkADirectoryForEachFile adds many files in one change, each with its index, and then removes them.
+func BenchmarkADirectoryForEachFile(b *testing.B) {
+	for _, count := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			want, removal := files{}, changes.Of(b, "", files{})
+			for i := range count {
+				file := fmt.Sprintf("app-%d/a.yaml", i)
+				want[file], removal.Remove = object(fmt.Sprint("app-", i)), append(removal.Remove, file)
+			}
+			addition, start := changes.Of(b, "", want), emptyTree(b)
+			addition.Listing, removal.Held.Files = edit.ListingOn, map[string]edit.Held{}
+			for _, file := range addition.Content.Files() {
+				blob := git.BlobID([]byte(file.Text))
+				removal.Held.Files[file.Path] = edit.Held{Written: blob, Seen: blob}
+			}
+			for b.Loop() {
+				end := commit(b, commit(b, start, []edit.Change{addition}), []edit.Change{removal})
+				if left, err := end.Walk(b.Context(), ""); err != nil || len(left) != count+1 {
+					b.Fatalf("%d files are left, want the %d indexes: %v", len(left), count+1, err)
+				}
 			}
 		})
 	}

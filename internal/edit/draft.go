@@ -18,7 +18,10 @@ type draft struct {
 	parsed *parsed
 	// under is the draft that this one was forked from.
 	under *draft
-	edits map[string]git.Change
+	// edits are made through set, which notes each one's blob, and lists its path inside every directory above it.
+	edits  map[string]git.Change
+	blobs  map[string]git.Hash
+	inside map[string][]string
 	// entries are edits to indexes, which are spliced in once, at the end.
 	entries map[entry]bool
 	// arrived has, for each object, the files with which it came into an index.
@@ -37,17 +40,29 @@ func (d *draft) fork() *draft { return d.layer(d) }
 func (d *draft) layer(under *draft) *draft {
 	return &draft{
 		tree: d.tree, parsed: d.parsed, under: under,
-		edits: map[string]git.Change{}, entries: map[entry]bool{}, arrived: map[objects.ID][]string{}, placed: map[string]place{},
+		edits: map[string]git.Change{}, blobs: map[string]git.Hash{}, inside: map[string][]string{},
+		entries: map[entry]bool{}, arrived: map[objects.ID][]string{}, placed: map[string]place{},
 	}
 }
 
 func (d *draft) keep() {
-	maps.Copy(d.under.edits, d.edits)
+	for file, edit := range d.edits {
+		d.under.set(file, edit)
+	}
 	maps.Copy(d.under.entries, d.entries)
 	maps.Copy(d.under.placed, d.placed)
 	for id, files := range d.arrived {
 		d.under.arrived[id] = append(d.under.arrived[id], files...)
 	}
+}
+
+func (d *draft) set(file string, edit git.Change) {
+	if _, listed := d.edits[file]; !listed {
+		for _, dir := range Above(file) {
+			d.inside[dir] = append(d.inside[dir], file)
+		}
+	}
+	d.edits[file], d.blobs[file] = edit, editedBlob(edit)
 }
 
 func (d *draft) edit(file string) (git.Change, bool) {
@@ -60,8 +75,10 @@ func (d *draft) edit(file string) (git.Change, bool) {
 
 // blob returns the id of the regular file at a path, or zero if there is none.
 func (d *draft) blob(ctx context.Context, file string) (git.Hash, error) {
-	if edit, ok := d.edit(file); ok {
-		return editedBlob(edit), nil
+	for layer := d; layer != nil; layer = layer.under {
+		if id, edited := layer.blobs[file]; edited {
+			return id, nil
+		}
 	}
 	return BlobAt(ctx, d.tree, file)
 }
@@ -89,11 +106,7 @@ func (d *draft) below(ctx context.Context, dir string) ([]string, error) {
 	stored, err := d.tree.Walk(ctx, dir)
 	files := slices.Collect(maps.Keys(stored))
 	for layer := d; layer != nil; layer = layer.under {
-		for file := range layer.edits {
-			if _, within := Within(dir, file); within {
-				files = append(files, file)
-			}
-		}
+		files = append(files, layer.inside[dir]...)
 	}
 	slices.Sort(files)
 	return slices.DeleteFunc(slices.Compact(files), d.removes), err
@@ -115,5 +128,5 @@ func (d *draft) removes(file string) bool {
 }
 
 func (d *draft) remove(file string) {
-	d.edits[file] = git.Change{Delete: true}
+	d.set(file, git.Change{Delete: true})
 }

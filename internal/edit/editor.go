@@ -156,14 +156,16 @@ type step struct {
 	written []guard.File
 	gone    []string
 	// left has the given-up paths that are not ours to remove, with the reason.
-	left    map[string]string
+	left map[string]string
+	// named has the outcome's Indexes.
+	named   map[string]bool
 	outcome *Outcome
 }
 
 func (e *Editor) newStep(base Tree, d *draft, change Change) *step {
 	s := &step{
 		Change: change, editor: e, base: base, draft: d, before: d.under,
-		files: change.Content.Files(), wanted: map[string]bool{}, left: map[string]string{},
+		files: change.Content.Files(), wanted: map[string]bool{}, left: map[string]string{}, named: map[string]bool{},
 		outcome: &Outcome{Removed: map[string]git.Hash{}, Needed: map[string]git.Hash{}},
 	}
 	for _, file := range s.files {

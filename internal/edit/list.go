@@ -102,8 +102,7 @@ func (s *step) addEntry(ctx context.Context, dir, file string) error {
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(s.outcome.Indexes, i.path) {
-		s.outcome.Indexes = append(s.outcome.Indexes, i.path)
+	if s.nameIndex(i) {
 		if id, err := BlobAt(ctx, s.base, i.path); err != nil {
 			return err
 		} else if id.IsZero() && !s.wanted[i.path] {
@@ -128,10 +127,17 @@ func (s *step) setEntry(i *index, file string, listed bool) error {
 		return err
 	}
 	s.draft.entries[entry{i.dir, file}] = listed
-	if !slices.Contains(s.outcome.Indexes, i.path) {
-		s.outcome.Indexes = append(s.outcome.Indexes, i.path)
-	}
+	s.nameIndex(i)
 	return nil
+}
+
+// nameIndex puts an index in the outcome, and tells whether it is new there.
+func (s *step) nameIndex(i *index) bool {
+	if s.named[i.path] {
+		return false
+	}
+	s.named[i.path], s.outcome.Indexes = true, append(s.outcome.Indexes, i.path)
+	return true
 }
 
 func (s *step) permitIndex(file string) error {

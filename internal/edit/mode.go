@@ -26,7 +26,7 @@ func (s *step) setModes(ctx context.Context) error {
 			change = git.Change{Existing: entry.ID}
 		}
 		change.Mode = s.Mode
-		s.draft.edits[file.Path] = change
+		s.draft.set(file.Path, change)
 	}
 	return nil
 }

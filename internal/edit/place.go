@@ -25,7 +25,7 @@ func (d *draft) write(ctx context.Context, file string, content []byte) error {
 			}
 		}
 	}
-	d.edits[file] = git.Change{Content: content}
+	d.set(file, git.Change{Content: content})
 	return nil
 }
 

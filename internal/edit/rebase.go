@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/commitbridge/terraform-provider-gitops/internal/git"
@@ -84,18 +83,24 @@ func (e *Editor) Rebase(ctx context.Context, b Branches, files []string, decided
 			r.Contested = append(r.Contested, file)
 		}
 	}
+	// The files are settled. The indexes are rewritten in a draft that has them all.
+	merged := e.newDraft(b.Base)
+	for file, edit := range r.Pending {
+		merged.set(file, edit)
+	}
 	// An index comes after those below it, which it may list.
 	slices.SortFunc(shared, func(a, b string) int { return len(Parent(b)) - len(Parent(a)) })
 	for _, file := range shared {
 		proposed := r.Pending[file]
-		if err := e.rebaseIndex(ctx, b, &r, v, file, spared); err != nil {
+		if err := e.rebaseIndex(ctx, b, &r, merged, v, file, spared); err != nil {
 			return r, err
 		}
 		if r.Overruled[file] {
-			r.Contested, r.Carried[file], r.Pending[file] = append(r.Contested, file), r.Pending[file], proposed
+			r.Contested, r.Carried[file] = append(r.Contested, file), merged.edits[file]
+			merged.set(file, proposed)
 		}
 	}
-	r.Pending, err = Differing(ctx, b.Base, r.Pending)
+	r.Pending, err = Differing(ctx, b.Base, merged.edits)
 	return r, err
 }
 
@@ -112,14 +117,14 @@ func readVersions(ctx context.Context, b Branches, files []string) (v versions, 
 
 // rebaseIndex carries only our entries over, and keeps them true to the files. Git sees
 // no conflict if base gains a manifest that a new index lacks, or loses one that it has.
-func (e *Editor) rebaseIndex(ctx context.Context, b Branches, r *Rebased, v versions, file string, spared map[string]bool) error {
-	dir, head, merged := Parent(file), e.newDraft(b.Head), e.newDraft(b.Base)
-	merged.edits = r.Pending
+func (e *Editor) rebaseIndex(ctx context.Context, b Branches, r *Rebased, merged *draft, v versions, file string, spared map[string]bool) error {
+	dir, head := Parent(file), e.newDraft(b.Head)
 	added, removed := entryChanges(v.was[file], v.proposed[file])
 	_, existed := v.was[file]
 	text, exists := v.now[file]
 	if existed && !exists {
-		r.Pending[file], r.Unattended = git.Change{Delete: true}, r.Unattended || len(added) == 0
+		merged.remove(file)
+		r.Unattended = r.Unattended || len(added) == 0
 		if len(added) > 0 {
 			r.Contested = append(r.Contested, file)
 		}
@@ -149,10 +154,11 @@ func (e *Editor) rebaseIndex(ctx context.Context, b Branches, r *Rebased, v vers
 		if err != nil {
 			return err
 		}
-		for _, gained := range Without(missing, slices.Collect(maps.Keys(r.Pending))) {
+		for _, gained := range missing {
+			_, isOurs := merged.edits[gained]
 			if _, inBase, err := b.Base.Entry(ctx, gained); err != nil {
 				return err
-			} else if inBase {
+			} else if inBase && !isOurs {
 				add = append(add, relative(dir, gained))
 			}
 		}
@@ -162,8 +168,8 @@ func (e *Editor) rebaseIndex(ctx context.Context, b Branches, r *Rebased, v vers
 	case err != nil && r.Conflicts[file]:
 		return fmt.Errorf("%s cannot be merged with what the pull request proposes: %w", file, err)
 	case err == nil && (r.Conflicts[file] || rebased != text):
-		r.Pending[file], r.Conflicts[file] = put(rebased), true
-		r.Unattended = r.Unattended || len(added) == 0
+		merged.set(file, put(rebased))
+		r.Conflicts[file], r.Unattended = true, r.Unattended || len(added) == 0
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/commitbridge/terraform-provider-gitops/internal/batch"
+	"github.com/commitbridge/terraform-provider-gitops/internal/edit"
 	"github.com/commitbridge/terraform-provider-gitops/internal/forge"
 	"github.com/commitbridge/terraform-provider-gitops/internal/git"
 )
@@ -63,10 +64,10 @@ func (t transition) proposedOffers() []string {
 	if !t.want.config.createOnly().ValueBool() {
 		return nil
 	}
-	return slices.DeleteFunc(t.want.paths(), func(file string) bool {
-		_, kept := t.want.kept[file]
-		return kept && !slices.Contains(t.prior.record.Proposed, file)
-	})
+	if len(t.want.kept) == 0 {
+		return t.want.paths()
+	}
+	return edit.Without(t.want.paths(), edit.Without(slices.Collect(maps.Keys(t.want.kept)), t.prior.record.Proposed))
 }
 
 // settleOffers takes back the offers whose pull request was closed, so that they are made again.

@@ -22,7 +22,11 @@ func (t transition) judged(ctx context.Context, tree *inspector) (_ desired, dia
 	if !unchanged && t.seeksGenerators(ctx, input.Files) {
 		input.Context = tree.generatorsOf(ctx, input.Files)
 	}
-	input.Context = slices.DeleteFunc(input.Context, func(file guard.File) bool { return slices.Contains(t.want.paths(), file.Path) })
+	own := map[string]bool{}
+	for _, file := range t.want.paths() {
+		own[file] = true
+	}
+	input.Context = slices.DeleteFunc(input.Context, func(file guard.File) bool { return own[file.Path] })
 	generators, pairs := t.surroundings.meet(t.target.key(), input, unchanged)
 	input.Context = append(input.Context, generators...)
 	for _, other := range pairs {
@@ -30,7 +34,7 @@ func (t transition) judged(ctx context.Context, tree *inspector) (_ desired, dia
 		diags.Append(refusals(slices.DeleteFunc(report.Findings, isRandom))...)
 	}
 	if !unchanged {
-		diags.Append(t.newlyFed(ctx, input.Files, tree)...)
+		diags.Append(t.newlyFed(ctx, input.Files, own, tree)...)
 	}
 	want, found := t.cleared(ctx, input, tree)
 	return want, append(diags, found...)
@@ -46,14 +50,14 @@ func (t transition) seeksGenerators(ctx context.Context, files []guard.File) boo
 
 // newlyFed warns of the literals in Git that the resource's kustomizations begin to make Secrets of.
 // To refuse them would take nothing out of the history.
-func (t transition) newlyFed(ctx context.Context, files []guard.File, tree *inspector) (diags diag.Diagnostics) {
+func (t transition) newlyFed(ctx context.Context, files []guard.File, own map[string]bool, tree *inspector) (diags diag.Diagnostics) {
 	for _, index := range files {
-		fed := edit.Without(guard.FeedsSecret(index), t.want.paths())
+		fed := guard.FeedsSecret(index)
 		if t.prior != nil && t.stays() {
 			fed = edit.Without(fed, guard.FeedsSecret(guard.File{Path: index.Path, Text: t.prior.files[index.Path].text}))
 		}
-		// Such a path is outside the repository.
-		if fed = slices.DeleteFunc(fed, func(file string) bool { return !fs.ValidPath(file) }); len(fed) == 0 {
+		// An invalid path is outside the repository.
+		if fed = slices.DeleteFunc(fed, func(file string) bool { return own[file] || !fs.ValidPath(file) }); len(fed) == 0 {
 			continue
 		}
 		for _, file := range edit.FilesOf(tree.texts(ctx, fed)) {
