@@ -100,6 +100,16 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 	wantError(t, err, "1h0m0s", "timeout", "429", "Slow down.")
 }
 
+func TestALongWaitAskedOfTheEarlyListingIsNotSkipped(t *testing.T) {
+	_, proxy, r := proxied(t, gitserver.Options{})
+	proxy.Inject(gitserver.RateLimit(3600), 1, gitserver.IsListing)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	_, err := r.Refs(ctx)
+	wantError(t, err, "1h0m0s", "429")
+	equal(t, "requests", proxy.Counts().Requests, firstRequests)
+}
+
 func TestPassingFaultsDoNotWidenLaterFetches(t *testing.T) {
 	repo, proxy, r := proxied(t, gitserver.Options{})
 	proxy.Inject(gitserver.Empty, 2*brokenPerFilter, gitserver.IsFetch)

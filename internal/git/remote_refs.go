@@ -23,8 +23,7 @@ func (r *remote) refs(ctx context.Context, branches []string) (Refs, error) {
 			return list.refs(), err
 		}
 	}
-	refs, answered := early()
-	var err error
+	refs, answered, err := early()
 	if !answered {
 		refs, err = r.listRefs(ctx, branches, prefixes)
 	}
@@ -37,18 +36,18 @@ func (r *remote) refs(ctx context.Context, branches []string) (Refs, error) {
 
 // listEarly sends a first listing beside the greeting, as HTTP keeps nothing between requests. Its
 // answer counts if it is a success and nothing redirected. A server of protocol v0 just refuses it.
-func (r *remote) listEarly(ctx context.Context, branches, prefixes []string) (answer func() (Refs, bool), stop func()) {
+func (r *remote) listEarly(ctx context.Context, branches, prefixes []string) (answer func() (Refs, bool, error), stop func()) {
 	wire, isHTTP := r.wire.(*httpWire)
 	if !isHTTP || r.features.Load() != nil {
-		return func() (Refs, bool) { return Refs{}, false }, func() {}
+		return func() (Refs, bool, error) { return Refs{}, false, nil }, func() {}
 	}
 	ctx, stop = context.WithCancel(ctx)
 	address := wire.base.Load()
 	var list *refList
-	var err error
+	var err, gaveUp error
 	var asking sync.WaitGroup
 	asking.Go(func() {
-		_ = r.retry(ctx, func(int) error {
+		gaveUp = r.retry(ctx, func(int) error {
 			list, err = r.askForRefs(ctx, &features{}, branches, prefixes)
 			// Only a wait that the server asks for is kept here. Any other failure is for the listing that follows.
 			if f, ok := errors.AsType[*fault](err); ok && f.retryAfter > 0 {
@@ -57,9 +56,9 @@ func (r *remote) listEarly(ctx context.Context, branches, prefixes []string) (an
 			return nil
 		})
 	})
-	return func() (Refs, bool) {
+	return func() (Refs, bool, error) {
 		asking.Wait()
-		return list.refs(), err == nil && wire.base.Load() == address
+		return list.refs(), gaveUp != nil || err == nil && wire.base.Load() == address, gaveUp
 	}, stop
 }
 
