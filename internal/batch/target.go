@@ -11,7 +11,7 @@ import (
 	"github.com/commitbridge/terraform-provider-gitops/internal/edit"
 )
 
-// Target is a way to get commits to a branch.
+// Target is a way to get commits to a branch: direct.Target pushes, and pullrequest.Target proposes.
 type Target interface {
 	// Look returns the branch as it was at since, or later. The zero time takes whatever
 	// this process saw last, so a plan reads each branch once.

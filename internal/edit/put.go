@@ -129,7 +129,8 @@ func (s *step) checkOwners(ctx context.Context, unheld, edited []guard.File) err
 	last := "To replace it whatever it holds, set `overwrite = true`."
 	if adoptable {
 		last = "If the state was lost, or a run was cut short, apply once with GITOPS_ADOPT=1. " +
-			"If this is a replacement under create_before_destroy, set `allow_path_handover = true` on the provider for one apply. " + last
+			"If this is a replacement under create_before_destroy, set `allow_path_handover = true` on the provider for one apply, " +
+			"and for a file without a header GITOPS_ADOPT=1 too. " + last
 	}
 	return refuse(AlreadyExists, "Git already has this, and the resource does not hold it:\n\n%s\n\n"+
 		"Another workspace, state or provider alias may rely on it; this one's owner is %q. If not, and the resource was renamed, "+
@@ -174,11 +175,11 @@ func (e *Editor) OnlyFollowedFiles(ctx context.Context, tree Tree, file, seen, c
 func (s *step) followedFiles(ctx context.Context, file, seen, content string) (bool, error) {
 	_, now := render.SplitHeader(content)
 	gained, lost := entryChanges(seen, now)
-	for _, name := range slices.Concat(gained, lost) {
+	for n, name := range slices.Concat(gained, lost) {
 		entry := join(Parent(file), name)
 		found, textErr := s.before.texts(ctx, entry)
 		exists, err := s.before.has(ctx, entry)
-		if err = cmp.Or(textErr, err); err != nil || exists != slices.Contains(gained, name) || exists && !s.isOurs(render.HeaderOwner(found[entry])) {
+		if err = cmp.Or(textErr, err); err != nil || exists != (n < len(gained)) || exists && !s.isOurs(render.HeaderOwner(found[entry])) {
 			return false, err
 		}
 	}

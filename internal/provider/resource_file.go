@@ -29,6 +29,7 @@ type fileModel struct {
 	Executable types.Bool `tfsdk:"executable"`
 }
 
+// fileKind is gitops_file. fileResource.apply, in lifecycle_apply.go, writes what its build method makes.
 func fileKind() kind {
 	attributes := map[string]schema.Attribute{
 		"path":     requiredString("The file's path, relative to `generated_path`."),
