@@ -1,6 +1,7 @@
 package edit_test
 
 import (
+	"cmp"
 	"fmt"
 	"testing"
 
@@ -70,23 +71,57 @@ func BenchmarkNamesWithinListedNames(b *testing.B) {
 func BenchmarkADirectoryForEachFile(b *testing.B) {
 	for _, count := range []int{1000, 10_000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			want, removal := files{}, changes.Of(b, "", files{})
-			for i := range count {
-				file := fmt.Sprintf("app-%d/a.yaml", i)
-				want[file], removal.Remove = object(fmt.Sprint("app-", i)), append(removal.Remove, file)
-			}
-			addition, start := changes.Of(b, "", want), emptyTree(b)
-			addition.Listing, removal.Held.Files = edit.ListingOn, map[string]edit.Held{}
-			for _, file := range addition.Content.Files() {
+			addition, removal, start := directories(b, "app", count, ""), changes.Of(b, "", files{}), emptyTree(b)
+			removal.Held.Files = map[string]edit.Held{}
+			for _, file := range addition[0].Content.Files() {
 				blob := git.BlobID([]byte(file.Text))
 				removal.Held.Files[file.Path] = edit.Held{Written: blob, Seen: blob}
+				removal.Remove = append(removal.Remove, file.Path)
 			}
 			for b.Loop() {
-				end := commit(b, commit(b, start, []edit.Change{addition}), []edit.Change{removal})
+				end := commit(b, commit(b, start, addition), []edit.Change{removal})
 				if left, err := end.Walk(b.Context(), ""); err != nil || len(left) != count+1 {
 					b.Fatalf("%d files are left, want the %d indexes: %v", len(left), count+1, err)
 				}
 			}
 		})
 	}
+}
+
+// BenchmarkMoreDirectories links new directories into an index that has as many already.
+func BenchmarkMoreDirectories(b *testing.B) {
+	for _, count := range []int{500, 5000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			start, more := commit(b, emptyTree(b), directories(b, "old", count, "")), directories(b, "new", count, "")
+			for b.Loop() {
+				commit(b, start, more)
+			}
+		})
+	}
+}
+
+// BenchmarkOneObjectInEachIndex gives each of many clusters the same object.
+func BenchmarkOneObjectInEachIndex(b *testing.B) {
+	for _, count := range []int{500, 5000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			start, all := emptyTree(b), directories(b, "cluster", count, "same")
+			for b.Loop() {
+				if _, outcomes, err := new(edit.Editor).Apply(b.Context(), edit.Trees{Base: start, Proposed: start}, all); err != nil || outcomes[0].Err != nil {
+					b.Fatal(err, outcomes)
+				}
+			}
+		})
+	}
+}
+
+// directories is one change with a listed object in each directory, named after that unless name is set.
+func directories(b *testing.B, prefix string, count int, name string) []edit.Change {
+	want := files{}
+	for i := range count {
+		dir := fmt.Sprint(prefix, "-", i)
+		want[dir+"/a.yaml"] = object(cmp.Or(name, dir))
+	}
+	change := changes.Of(b, "", want)
+	change.Listing = edit.ListingOn
+	return []edit.Change{change}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/commitbridge/terraform-provider-gitops/internal/git"
-	"github.com/commitbridge/terraform-provider-gitops/internal/objects"
 )
 
 // draft is a tree with edits that are not committed yet.
@@ -22,10 +21,10 @@ type draft struct {
 	edits  map[string]git.Change
 	blobs  map[string]git.Hash
 	inside map[string][]string
-	// entries are edits to indexes, which are spliced in once, at the end.
-	entries map[entry]bool
-	// arrived has, for each object, the files with which it came into an index.
-	arrived map[objects.ID][]string
+	// entries has, by directory, the paths that its index gains or loses. They are spliced in once, at the end.
+	entries map[string]map[string]bool
+	// arrived has the files with which an object came into an index.
+	arrived map[arrival][]string
 	// placed has the files written so far and their directories, by folded path.
 	placed map[string]place
 }
@@ -41,7 +40,7 @@ func (d *draft) layer(under *draft) *draft {
 	return &draft{
 		tree: d.tree, parsed: d.parsed, under: under,
 		edits: map[string]git.Change{}, blobs: map[string]git.Hash{}, inside: map[string][]string{},
-		entries: map[entry]bool{}, arrived: map[objects.ID][]string{}, placed: map[string]place{},
+		entries: map[string]map[string]bool{}, arrived: map[arrival][]string{}, placed: map[string]place{},
 	}
 }
 
@@ -49,10 +48,12 @@ func (d *draft) keep() {
 	for file, edit := range d.edits {
 		d.under.set(file, edit)
 	}
-	maps.Copy(d.under.entries, d.entries)
+	for dir, entries := range d.entries {
+		maps.Copy(d.under.entriesOf(dir), entries)
+	}
 	maps.Copy(d.under.placed, d.placed)
-	for id, files := range d.arrived {
-		d.under.arrived[id] = append(d.under.arrived[id], files...)
+	for at, files := range d.arrived {
+		d.under.arrived[at] = append(d.under.arrived[at], files...)
 	}
 }
 
@@ -63,6 +64,13 @@ func (d *draft) set(file string, edit git.Change) {
 		}
 	}
 	d.edits[file], d.blobs[file] = edit, editedBlob(edit)
+}
+
+func (d *draft) entriesOf(dir string) map[string]bool {
+	if d.entries[dir] == nil {
+		d.entries[dir] = map[string]bool{}
+	}
+	return d.entries[dir]
 }
 
 func (d *draft) edit(file string) (git.Change, bool) {

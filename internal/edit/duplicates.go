@@ -9,6 +9,12 @@ import (
 	"github.com/commitbridge/terraform-provider-gitops/internal/objects"
 )
 
+// arrival is an object that comes into the index of dir.
+type arrival struct {
+	dir string
+	id  objects.ID
+}
+
 // checkDuplicates finds an object that the change brings into an index that has it already.
 func (s *step) checkDuplicates(ctx context.Context, was, now map[string]objects.File) error {
 	arrivals, err := s.arrivals(ctx, was, now)
@@ -31,8 +37,9 @@ func (s *step) checkDuplicates(ctx context.Context, was, now map[string]objects.
 					return refuse(wouldBreak, "%s would hold %s twice, which kustomize refuses: %s has it, and so has %s. "+
 						"If the object is moving between resources, add a `moved` block. Otherwise remove one of the two.", top.path, id, other, file)
 				}
+				at := arrival{top.dir, id}
+				s.draft.arrived[at] = append(s.draft.arrived[at], file)
 			}
-			s.draft.arrived[id] = append(s.draft.arrived[id], file)
 		}
 	}
 	return nil
@@ -49,9 +56,11 @@ func (s *step) arrivals(ctx context.Context, was, now map[string]objects.File) (
 		arrivals[file] = slices.DeleteFunc(slices.Clone(held.IDs), func(id objects.ID) bool { return old[id] || !id.Known() })
 	}
 	var listed []string
-	for e, added := range s.draft.entries {
-		if added {
-			listed = append(listed, e.path)
+	for _, entries := range s.draft.entries {
+		for file, added := range entries {
+			if added {
+				listed = append(listed, file)
+			}
 		}
 	}
 	for file, edit := range s.draft.edits {
@@ -128,12 +137,13 @@ func (d *draft) holder(ctx context.Context, top *index, id objects.ID, file stri
 	if err != nil {
 		return "", err
 	}
-	if slices.Contains(d.arrived[id], file) {
+	at := arrival{top.dir, id}
+	if slices.Contains(d.arrived[at], file) {
 		return file, nil
 	}
 	candidates := slices.Clone(stored[id])
 	for layer := d; layer != nil; layer = layer.under {
-		candidates = append(candidates, layer.arrived[id]...)
+		candidates = append(candidates, layer.arrived[at]...)
 	}
 	held, err := d.objects(ctx, candidates...)
 	for _, other := range slices.Sorted(maps.Keys(held)) {

@@ -23,16 +23,26 @@ type index struct {
 	broken error
 	// editable says why its entries cannot be changed.
 	editable func() error
+	// nested has, by subdirectory, the entries that lie within it.
+	nested map[string][]string
 }
-
-// entry is a file or directory in the index of dir.
-type entry struct{ dir, path string }
 
 func join(dir, name string) string { return strings.TrimPrefix(path.Join("/", dir, name), "/") }
 
 func parseIndex(file, text string) *index {
 	i := &index{dir: Parent(file), path: file, text: text, owned: render.HeaderOwner(text) != ""}
 	i.Index, i.broken = kustomization.Parse(text)
+	i.nested = map[string][]string{}
+	for name := range i.Resources {
+		if !strings.Contains(name, "/") {
+			continue
+		}
+		file := join(i.dir, name)
+		rest, below := Within(i.dir, file)
+		if first, _, deeper := strings.Cut(rest, "/"); below && deeper {
+			i.nested[join(i.dir, first)] = append(i.nested[join(i.dir, first)], file)
+		}
+	}
 	i.editable = sync.OnceValue(func() error {
 		_, err := kustomization.Splice(text, []string{render.Unknown + ".yaml"}, slices.Collect(maps.Keys(i.Resources)))
 		return err
@@ -80,7 +90,7 @@ func (d *draft) indexesAbove(ctx context.Context, file string) ([]*index, error)
 // lists tells whether an index has an entry for a path below it.
 func (d *draft) lists(i *index, file string) bool {
 	for layer := d; layer != nil; layer = layer.under {
-		if listed, changed := layer.entries[entry{i.dir, file}]; changed {
+		if listed, changed := layer.entries[i.dir][file]; changed {
 			return listed
 		}
 	}
@@ -89,8 +99,8 @@ func (d *draft) lists(i *index, file string) bool {
 
 func (d *draft) listsNothing(i *index) bool {
 	for layer := d; layer != nil; layer = layer.under {
-		for e := range layer.entries {
-			if e.dir == i.dir && d.lists(i, e.path) {
+		for file := range layer.entries[i.dir] {
+			if d.lists(i, file) {
 				return false
 			}
 		}
@@ -128,16 +138,15 @@ func (d *draft) has(ctx context.Context, file string) (bool, error) {
 
 // spliceIndexes turns the changed entries into edits.
 func (d *draft) spliceIndexes(ctx context.Context) error {
-	added, removed := map[string][]string{}, map[string][]string{}
-	dirs := map[string]bool{}
-	for e, listed := range d.entries {
-		if dirs[e.dir] = true; listed {
-			added[e.dir] = append(added[e.dir], relative(e.dir, e.path))
-		} else {
-			removed[e.dir] = append(removed[e.dir], relative(e.dir, e.path))
+	for dir, entries := range d.entries {
+		var added, removed []string
+		for file, listed := range entries {
+			if listed {
+				added = append(added, relative(dir, file))
+			} else {
+				removed = append(removed, relative(dir, file))
+			}
 		}
-	}
-	for dir := range dirs {
 		i, err := d.index(ctx, dir)
 		if err != nil {
 			return err
@@ -145,7 +154,7 @@ func (d *draft) spliceIndexes(ctx context.Context) error {
 		if i == nil {
 			continue
 		}
-		text, err := kustomization.Splice(i.text, added[dir], removed[dir])
+		text, err := kustomization.Splice(i.text, added, removed)
 		if err != nil {
 			return fmt.Errorf("%s: %w", i.path, err)
 		}

@@ -126,7 +126,7 @@ func (s *step) setEntry(i *index, file string, listed bool) error {
 	if err := s.permitIndex(i.path); err != nil && listed {
 		return err
 	}
-	s.draft.entries[entry{i.dir, file}] = listed
+	s.draft.entriesOf(i.dir)[file] = listed
 	s.nameIndex(i)
 	return nil
 }
@@ -186,11 +186,7 @@ func (s *step) dropShortcuts(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	for name := range above.Resources {
-		file := join(above.dir, name)
-		if _, below := Within(dir, file); !below {
-			continue
-		}
+	for _, file := range above.nested[dir] {
 		reaching, err := s.draft.reaching(ctx, file, false)
 		if err == nil && slices.ContainsFunc(reaching, func(i *index) bool { return i.dir == dir }) {
 			err = s.setEntry(above, file, false)

@@ -60,9 +60,12 @@ func (t transition) newlyFed(ctx context.Context, files []guard.File, own map[st
 		if fed = slices.DeleteFunc(fed, func(file string) bool { return own[file] || !fs.ValidPath(file) }); len(fed) == 0 {
 			continue
 		}
+		var inGit []plannedFile
 		for _, file := range edit.FilesOf(tree.texts(ctx, fed)) {
-			vouched := t.surroundings.vouched(place{t.target.key(), file.Path})
-			_, report := t.guard.Check(guard.Input{Files: []guard.File{file}, Context: []guard.File{index}, NotSecret: vouched})
+			inGit = append(inGit, plannedFile{file, t.surroundings.vouched(place{t.target.key(), file.Path})})
+		}
+		for _, input := range beside(inGit, index) {
+			_, report := t.guard.Check(input)
 			for _, finding := range report.Findings[:min(len(report.Findings), mostFindings-len(diags))] {
 				finding.Vouchable, finding.Remedy = false, "Git holds it already, so nothing is refused. If it is a secret, rotate it, "+
 					"and commit a reference instead, such as an ExternalSecret (gitops_external_secret)."
