@@ -71,6 +71,12 @@ func followDrift(r *reader) {
 	wantUnsaid(r.t, r.PlanFails(strings.Split(output, "\n…\n")...), "scaling.yaml", "image.yaml")
 }
 
+func followPerformance(r *reader) {
+	r.declare(r.terraform())
+	r.applyMaking(1)
+	r.wantFile("generated/app-99/values.yaml", headed(siteOwner, "name: app-99\n"))
+}
+
 func followLifecycle(r *reader) {
 	r.declare(fileBlock("values", "payments/values.yaml", "replicas: 2\n"))
 	r.Apply()

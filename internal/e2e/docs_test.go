@@ -28,6 +28,7 @@ var docScenarios = map[string]docScenario{
 	"keys":          {guides("keys", "key-rules"), followKeys},
 	"drift":         {guides("drift"), followDrift},
 	"lifecycle":     {guides("lifecycle", "moving"), followLifecycle},
+	"performance":   {guides("performance"), followPerformance},
 	"import":        {guides("import"), followImport},
 	"inventory":     {guides("inventory"), followInventory},
 	"migration":     {guides("migration"), followMigration},
@@ -45,7 +46,7 @@ var docScenarios = map[string]docScenario{
 var sshScenario = docScenario{guides("ssh"), followSSH}
 
 // methodPages give the commands by which their figures were measured, and no other example.
-var methodPages = guides("performance", "secret-figures")
+var methodPages = guides("secret-figures")
 
 func guides(names ...string) (pages []string) {
 	for _, name := range names {
