@@ -52,6 +52,33 @@ func TestAHotfixAfterThePlanSurvivesItsApply(t *testing.T) {
 	})
 }
 
+// Terraform 1.9 to 1.11 plan a removal before they refresh, and drop what the refresh finds
+// if the removal fails. -refresh=false does the same on every CLI.
+func TestARemovalThatIsPlannedWithoutARefreshIsRefusedOnlyOnce(t *testing.T) {
+	onSampledCLIs(t, func(t *testing.T, s *site) {
+		s.keepValues(keptValues)
+		s.declare(fileBlock("edited", "edited.yaml", "a: 1\n"), fileBlock("taken", "taken.yaml", "a: 1\n"), valuesBlock("v", `values = { role = "new" }`))
+		s.Apply()
+		s.edit("generated/edited.yaml", headed(siteOwner, "a: hotfix\n"))
+		s.edit("generated/taken.yaml", headed("clusters/dev", "a: 1\n"))
+		s.replaceInKept("'new'", "patched")
+		tip := s.repo.Tip("main")
+
+		s.declare()
+		first := s.Run("apply", "-auto-approve", "-refresh=false")
+		wantSaid(t, first, "Removal from generated/edited.yaml will be refused", "Removal from "+keptFile+" will be refused", `now owned by "clusters/dev"`)
+		wantUnsaid(t, first, "generated/taken.yaml will be refused")
+		wantRefusal(t, first, planIsStale)
+		if s.repo.Tip("main") != tip {
+			t.Fatal("the apply undid an edit that its plan did not show")
+		}
+
+		wantSaid(t, s.Apply("-refresh=false"), "a: hotfix", "patched")
+		s.wantPaths(keptFile, "generated/taken.yaml")
+		s.wantFile(keptFile, keptValues)
+	})
+}
+
 func TestDestroyingAnImportedDirectorySparesWhatWasNeverConfigured(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, cli.Default(t))

@@ -136,7 +136,7 @@ func (s *step) checkAttributes(ctx context.Context) error {
 	}
 	for _, file := range s.written {
 		if !s.Undecided[file.Path] && asStored(attributesOf(rules, file.Path), file.Text) != file.Text {
-			return &Refusal{"Plan is out of date", fmt.Sprintf("A .gitattributes now asks for other line ends in %s. Plan again.", file.Path)}
+			return &Refusal{OutOfDate, fmt.Sprintf("A .gitattributes now asks for other line ends in %s. Plan again.", file.Path)}
 		}
 	}
 	return nil

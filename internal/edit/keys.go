@@ -28,7 +28,7 @@ func (s *step) editKeys(ctx context.Context) error {
 			return err
 		}
 		if s.unseen[e.Path] {
-			return refuse("Plan is out of date", "%s on the base branch conflicts with our pull request, and this write would drop the keys "+
+			return refuse(OutOfDate, "%s on the base branch conflicts with our pull request, and this write would drop the keys "+
 				"that are pending there. Plan and apply again, with refresh. If this comes back, close the pull request first.", e.Path)
 		}
 	}
@@ -100,7 +100,7 @@ func (e KeyEdit) refuseStale(file *splice.File) error {
 	if len(stale) == 0 {
 		return nil
 	}
-	return refuse("Plan is out of date", "These keys of %s have changed in Git since Terraform last refreshed them, so nothing was overwritten:\n\n%s\n\n"+
+	return refuse(OutOfDate, "These keys of %s have changed in Git since Terraform last refreshed them, so nothing was overwritten:\n\n%s\n\n"+
 		"Plan again, with refresh, to see the difference.", e.Path, List(stale))
 }
 

@@ -12,8 +12,12 @@ import (
 	"github.com/commitbridge/terraform-provider-gitops/internal/render"
 )
 
-// AlreadyExists is the summary of a refusal to take a file.
-const AlreadyExists = "File already exists"
+const (
+	// AlreadyExists is the summary of a refusal to take a file.
+	AlreadyExists = "File already exists"
+	// OutOfDate is the summary of a refusal to change what the plan did not see.
+	OutOfDate = "Plan is out of date"
+)
 
 // put writes the change's files. A resource replaces only what it holds, and only the
 // bytes that its plan saw.
@@ -151,7 +155,7 @@ func (s *step) refuseStale(ctx context.Context, files []string) error {
 	if len(stale) == 0 {
 		return nil
 	}
-	return refuse("Plan is out of date", "These have changed in Git since Terraform last refreshed them, so nothing was overwritten or removed:\n\n%s\n\n"+
+	return refuse(OutOfDate, "These have changed in Git since Terraform last refreshed them, so nothing was overwritten or removed:\n\n%s\n\n"+
 		"Plan again, with refresh, to see the difference. If no plan can refresh, since a provider setting is never known by then, set `overwrite = true`.", List(stale))
 }
 

@@ -23,7 +23,8 @@ func LeftInGit(reason string, files []string) Warning {
 
 // remove takes out what the resource gives up, if it is as the plan saw it and still ours.
 func (s *step) remove(ctx context.Context) error {
-	var stale, edited []string
+	var edited []string
+	unseen := map[string]bool{}
 	needed, err := s.stillNeeded(ctx)
 	if err != nil {
 		return err
@@ -48,17 +49,19 @@ func (s *step) remove(ctx context.Context) error {
 			s.outcome.Removed[file] = inBase
 			s.drop(file)
 		default:
-			if edited = append(edited, file); have != held.Seen {
-				stale = append(stale, file)
-			}
+			edited, unseen[file] = append(edited, file), have != held.Seen
 		}
 	}
-	if err := s.refuseStale(ctx, stale); err != nil {
-		return err
-	}
-
 	texts, err := s.draft.texts(ctx, edited...)
 	if err != nil {
+		return err
+	}
+	// Another state's file stays, whatever the plan saw.
+	stale := slices.DeleteFunc(slices.Clone(edited), func(file string) bool {
+		owner := render.HeaderOwner(texts[file])
+		return !unseen[file] || owner != "" && !s.isOurs(owner)
+	})
+	if err := s.refuseStale(ctx, stale); err != nil {
 		return err
 	}
 	for _, file := range edited {

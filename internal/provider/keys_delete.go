@@ -59,9 +59,8 @@ func (r *keysResource) planRelease(ctx context.Context, prior *storedKeys, claim
 	if err == nil {
 		outcome, err = c.reader.Preview(ctx, change)
 	}
-	// In a destroy, what stands in the way may be about to go too.
-	if isRefusal(err) && !isDestroyRun() {
-		return gitFailure("read the repository", err)
+	if isRefusal(err) {
+		return obstacle(prior.record.Holdings[0].Path, err)
 	}
 	return append(warnings(outcome.Warnings...), r.unremembered(prior.state.common(), change.Keys)...)
 }
@@ -86,11 +85,16 @@ func (r *keysResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 	default:
 		resp.Diagnostics = r.remove(ctx, prior)
 	}
-	// The release may be in Git, or in the pull request, and the next plan may not refresh.
-	if resp.Diagnostics.HasError() {
-		prior.record.Unsettled, prior.record.Proposed = true, true
-		resp.Diagnostics.Append(setPrivate(ctx, resp.Private, recordKey, prior.record)...)
+	if !resp.Diagnostics.HasError() {
+		return
 	}
+	// The next plan may not refresh. It must show what has changed in Git, and know that the
+	// release may be there, or in the pull request.
+	if isOutOfDate(resp.Diagnostics) {
+		resp.Diagnostics.Append(r.read(ctx, prior)...)
+	}
+	prior.record.Unsettled, prior.record.Proposed = true, true
+	resp.Diagnostics.Append(r.store(ctx, &resp.State, resp.Private, prior.state, prior.record)...)
 }
 
 func (r *keysResource) remove(ctx context.Context, prior *storedKeys) diag.Diagnostics {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -79,18 +80,23 @@ func (r *keysResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	prior.record.Unsettled = true
 	// A repository that the provider has left may be gone, and would not get our credentials.
 	if r.connections != nil && (prior.record.OwnRepository || r.isHome(prior.target.repository)) {
-		c, err := r.openKeys(ctx, prior.target, prior.record.Holdings)
-		if err == nil {
-			err = c.reader.Inspect(ctx, time.Time{}, func(ctx context.Context, v *branch.View) error { return r.refresh(ctx, v, prior) })
-		}
-		if err != nil {
-			prior.record.Unsettled, resp.Diagnostics = true, r.unreadable(ctx, prior.target, err)
-		} else {
-			resp.Diagnostics.Append(c.notice()...)
-		}
+		resp.Diagnostics = r.read(ctx, prior)
 	}
 	resp.Diagnostics.Append(r.store(ctx, &resp.State, resp.Private, prior.state, prior.record)...)
 	r.keyHandovers().refreshed(prior)
+}
+
+// read brings prior up to date with Git.
+func (r *keysResource) read(ctx context.Context, prior *storedKeys) diag.Diagnostics {
+	c, err := r.openKeys(ctx, prior.target, prior.record.Holdings)
+	if err == nil {
+		err = c.reader.Inspect(ctx, time.Time{}, func(ctx context.Context, v *branch.View) error { return r.refresh(ctx, v, prior) })
+	}
+	if err != nil {
+		prior.record.Unsettled = true
+		return r.unreadable(ctx, prior.target, err)
+	}
+	return c.notice()
 }
 
 func (s *session) openKeys(ctx context.Context, t target, holdings []edit.KeyHolding) (*connection, error) {

@@ -42,11 +42,30 @@ func (r *fileResource) planRemoval(ctx context.Context, prior *stored, private p
 	if err == nil {
 		outcome, err = c.reader.Preview(ctx, change)
 	}
-	// In a destroy, what stands in the way may be about to go too.
-	if err != nil && !isDestroyRun() {
-		return gitFailure("read the repository", err)
+	if err != nil {
+		return append(diags, obstacle(prior.location, err)...)
 	}
 	return slices.Concat(diags, left, warnings(outcome.Warnings...))
+}
+
+// obstacle is what a plan says of a removal that cannot be made as Git is now.
+func obstacle(location string, err error) diag.Diagnostics {
+	switch diags := gitFailure("read the repository", err); {
+	case isOutOfDate(diags):
+		// Terraform 1.9 to 1.11 plan a removal before they refresh, so an error would fail every plan.
+		return diag.Diagnostics{diag.NewWarningDiagnostic("Removal from "+title(location)+" will be refused",
+			"Git has changes there that are not in state. With -refresh=false, and in Terraform 1.9 to 1.11, a removal is planned without a refresh. "+
+				"Run `terraform apply -refresh-only` first, or plan again once this apply has failed.")}
+	case isDestroyRun():
+		// What stands in the way may be about to go too.
+		return nil
+	default:
+		return diags
+	}
+}
+
+func isOutOfDate(diags diag.Diagnostics) bool {
+	return slices.ContainsFunc(diags, func(d diag.Diagnostic) bool { return d.Summary() == edit.OutOfDate })
 }
 
 func (r *fileResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
@@ -68,11 +87,16 @@ func (r *fileResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 	default:
 		resp.Diagnostics = r.remove(ctx, prior, from)
 	}
-	// The removal may be in Git, or in the pull request, and the next plan may not refresh.
-	if resp.Diagnostics.HasError() && !prior.tainted {
-		prior.record.Unsettled = true
-		resp.Diagnostics.Append(setPrivate(ctx, resp.Private, recordKey, prior.record)...)
+	if !resp.Diagnostics.HasError() || prior.tainted {
+		return
 	}
+	// The next plan may not refresh. It must show what has changed in Git, and know that the
+	// removal may be there, or in the pull request.
+	if isOutOfDate(resp.Diagnostics) {
+		resp.Diagnostics.Append(r.refresh(ctx, prior)...)
+	}
+	prior.record.Unsettled = true
+	resp.Diagnostics.Append(r.store(ctx, destination{&resp.State, resp.Identity, resp.Private}, prior.state, prior.record)...)
 }
 
 // passOn is the Delete of an object that is replaced. It leaves Git to the Create
