@@ -63,8 +63,8 @@ func gitFailure(doing string, err error) diag.Diagnostics {
 	return failure("Unable to "+doing, detail)
 }
 
-// title names a resource in a summary: Terraform shows only the first of several warnings with the same one.
-func title(location string) string { return cmp.Or(location, ".") }
+// orRoot is a location as a summary names it: Terraform shows only the first of several warnings with the same one.
+func orRoot(location string) string { return cmp.Or(location, ".") }
 
 func warnings(all ...edit.Warning) (diags diag.Diagnostics) {
 	for _, warning := range all {

@@ -84,7 +84,7 @@ func (t transition) judgeHandEdits(was *stored) (diags diag.Diagnostics) {
 		}
 	}
 	if len(kept) > 0 {
-		diags.AddWarning("Hand edit in "+title(was.location)+" is kept", "With `on_drift = \"keep\"`, these stay as a person left them until their "+
+		diags.AddWarning("Hand edit in "+orRoot(was.location)+" is kept", "With `on_drift = \"keep\"`, these stay as a person left them until their "+
 			"text in the configuration changes. Copy the edit into the configuration, or undo it with -replace.\n\n"+edit.List(kept))
 	}
 	if len(undone) > 0 {
@@ -99,15 +99,15 @@ func (s *session) undoing(location string, items []string, mayKeep bool) (diags 
 	const undo = "The apply writes the configuration's text again, whatever `ignore_changes` says. If the edit should stay, copy it into the configuration"
 	switch {
 	case s.onDrift == onDriftFail:
-		return failure("Hand edit in "+title(location)+" would be undone", found+"`on_drift` is \"fail\". "+
+		return failure("Hand edit in "+orRoot(location)+" would be undone", found+"`on_drift` is \"fail\". "+
 			"To see the difference, and to undo the edit, run once with `on_drift = \"restore\"`. To accept it, copy it into the configuration.")
 	case mayKeep:
-		diags.AddWarning("Hand edit in "+title(location)+" may be undone", found+"An argument is not known yet. "+
+		diags.AddWarning("Hand edit in "+orRoot(location)+" may be undone", found+"An argument is not known yet. "+
 			"With `on_drift = \"keep\"`, the edit stays if the file's path and text turn out as they were.")
 	case s.onDrift == onDriftKeep:
-		diags.AddWarning("Hand edit in "+title(location)+" will be undone", found+"Their path or text in the configuration has changed too. "+undo+".")
+		diags.AddWarning("Hand edit in "+orRoot(location)+" will be undone", found+"Their path or text in the configuration has changed too. "+undo+".")
 	default:
-		diags.AddWarning("Hand edit in "+title(location)+" will be undone", found+undo+", or set `on_drift` on the provider.")
+		diags.AddWarning("Hand edit in "+orRoot(location)+" will be undone", found+undo+", or set `on_drift` on the provider.")
 	}
 	return diags
 }
@@ -121,7 +121,7 @@ func (s *session) forgetDeleted(prior *stored) (bool, diag.Diagnostics) {
 	if s.onDrift != onDriftRestore {
 		return false, nil
 	}
-	return true, diag.Diagnostics{diag.NewWarningDiagnostic("Hand edit in "+title(prior.location)+" will be undone",
+	return true, diag.Diagnostics{diag.NewWarningDiagnostic("Hand edit in "+orRoot(prior.location)+" will be undone",
 		"Someone has deleted these from Git. If the configuration still has them, the next apply writes them again. "+
 			"If they should stay away, remove the resource, or set `on_drift` on the provider.\n\n"+edit.List(slices.Sorted(maps.Keys(prior.record.Edited))))}
 }

@@ -33,11 +33,11 @@ func (t transition) warnOfDropped(claim claims.Claim, was *stored) (diags diag.D
 	var dropped []string
 	for _, object := range claim.Drops {
 		if !moved[object.ID] && !left[object] {
-			dropped = append(dropped, object.String()+" (in "+title(shownPath(object.Directory))+")")
+			dropped = append(dropped, object.String()+" (in "+orRoot(shownPath(object.Directory))+")")
 		}
 	}
 	if len(dropped) > 0 {
-		diags.AddWarning("Objects leave "+title(was.location), "The new text no longer has these, so Argo CD or Flux may prune them. "+
+		diags.AddWarning("Objects leave "+orRoot(was.location), "The new text no longer has these, so Argo CD or Flux may prune them. "+
 			"If that is not meant, look for a misspelt value or a condition that is now false.\n\n"+edit.List(dropped))
 	}
 	return diags

@@ -70,12 +70,12 @@ func (t transition) warnOfReplaced(ctx context.Context, change edit.Change) (dia
 	}
 	files, err := t.existing(ctx, change)
 	if errors.Is(err, git.ErrTooLarge) {
-		diags.AddWarning("Existing text in "+title(t.want.location)+" will be replaced", "It cannot be shown: "+err.Error()+".")
+		diags.AddWarning("Existing text in "+orRoot(t.want.location)+" will be replaced", "It cannot be shown: "+err.Error()+".")
 	} else if err != nil {
 		return t.readFailure(err)
 	}
 	if diffs := t.differences(files); diffs != "" {
-		diags.AddWarning("Existing text in "+title(t.want.location)+" will be replaced", "The resource takes what Git already has. "+
+		diags.AddWarning("Existing text in "+orRoot(t.want.location)+" will be replaced", "The resource takes what Git already has. "+
 			"Lines with a minus are lost: copy into the configuration any that should stay."+diffs)
 		old := t.kind.newModel()
 		old.show(t.want.location, files)

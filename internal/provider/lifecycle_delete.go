@@ -53,7 +53,7 @@ func obstacle(location string, err error) diag.Diagnostics {
 	switch diags := gitFailure("read the repository", err); {
 	case isOutOfDate(diags):
 		// Terraform 1.9 to 1.11 plan a removal before they refresh, so an error would fail every plan.
-		return diag.Diagnostics{diag.NewWarningDiagnostic("Removal from "+title(location)+" will be refused",
+		return diag.Diagnostics{diag.NewWarningDiagnostic("Removal from "+orRoot(location)+" will be refused",
 			"Git has changes there that are not in state. With -refresh=false, and in Terraform 1.9 to 1.11, a removal is planned without a refresh. "+
 				"Run `terraform apply -refresh-only` first, or plan again once this apply has failed.")}
 	case isDestroyRun():
