@@ -19,7 +19,7 @@ export CGO_ENABLED ?= $(if $(filter -race,$(TESTFLAGS)),1,0)
 BINARY := .build/terraform-provider-gitops
 # $(WITH) PROGRAM... -- COMMAND installs the programs that PATH lacks.
 WITH := go run ./internal/tools/with
-ACCEPTANCE := terraform tofu gitea sshd ssh-keygen gpg kube-apiserver kubectl etcd kustomize helm flux goreleaser conftest jq
+ACCEPTANCE := terraform tofu gitea sshd ssh-keygen gpg kube-apiserver kubectl etcd kustomize helm flux argocd goreleaser conftest jq
 # The generator of the guard's corpus is a Python script.
 CORPUS := $(if $(GITOPS_SECRET_CORPUS),python3)
 # GitHub's descriptions of its APIs, to which the tests hold their fake.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +18,25 @@ type reader struct {
 	*site
 	page   string
 	unread map[string][]codeBlock
+}
+
+// reading opens the first of the pages. The test fails unless it takes each of their blocks.
+func (s *site) reading(pages ...string) *reader {
+	r := &reader{site: s, unread: map[string][]codeBlock{}}
+	for _, r.page = range slices.Backward(pages) {
+		r.unread[r.page] = blocksToRun(s.t, r.page)
+	}
+	s.t.Cleanup(func() {
+		if s.t.Failed() {
+			return
+		}
+		for page, blocks := range r.unread {
+			for _, block := range blocks {
+				s.t.Errorf("no test runs this block of %s:\n%s", page, block.text)
+			}
+		}
+	})
+	return r
 }
 
 // newDocSite is a site whose commands cannot reach the hosts that the docs name.
@@ -113,6 +133,7 @@ func (r *reader) shell(script string) cli.Result {
 	sh.CLI = cli.CLI{Name: "sh", Path: "/bin/sh"}
 	sh.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 	sh.Setenv("TF_CLI_ARGS_apply", "-auto-approve")
+	sh.Setenv("TF_CLI_ARGS_destroy", "-auto-approve")
 	return sh.Must("-ec", script)
 }
 

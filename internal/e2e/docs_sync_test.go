@@ -41,8 +41,7 @@ func followTeardown(r *reader) {
 	r.Destroy()
 	r.wantPaths("generated/clusters/.gitkeep", "generated/workloads/.gitkeep")
 
-	// Only Argo CD itself could judge this line.
-	r.leave("text", "p, terraform, applications, get, default/*, allow")
+	r.next("text") // TestAccDocsGiveArgoCDAPolicyThatOnlyReads
 	// TestAccExamplesSuitTheirConsumers takes the Role from the guide, and waits with it on a real API server.
 	r.next("yaml")
 }

@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"regexp"
@@ -41,9 +42,14 @@ var docScenarios = map[string]docScenario{
 	"merging":       {guides("merging", "forge-notes"), followMerging},
 	"sync":          {[]string{"resources/sync"}, followFlux},
 	"imports":       {importingPages, followImports},
+	"examples":      {[]string{readme(""), readme("existing-chart")}, followExamples},
 }
 
-var sshScenario = docScenario{guides("ssh"), followSSH}
+// acceptanceScenarios need a program other than git and a CLI.
+var acceptanceScenarios = map[string]docScenario{
+	"ssh":    {guides("ssh"), followSSH},
+	"policy": {[]string{readme("policy")}, followPolicy},
+}
 
 // methodPages give the commands by which their figures were measured, and no other example.
 var methodPages = guides("secret-figures")
@@ -62,30 +68,23 @@ func TestDocs(t *testing.T) {
 	}
 }
 
-func TestAccDocsOverSSH(t *testing.T) {
+func TestAccDocs(t *testing.T) {
 	testkit.Acceptance(t)
-	sshScenario.test(t)
+	t.Parallel()
+	for name, scenario := range acceptanceScenarios {
+		t.Run(name, scenario.test)
+	}
 }
 
 func (scenario docScenario) test(t *testing.T) {
 	t.Parallel()
-	r := &reader{site: newDocSite(t), unread: map[string][]codeBlock{}}
-	for _, page := range scenario.pages {
-		r.unread[page] = blocksToRun(t, page)
-	}
-	r.page = scenario.pages[0]
-	scenario.run(r)
-	for page, blocks := range r.unread {
-		for _, block := range blocks {
-			t.Errorf("no test runs this block of %s:\n%s", page, block.text)
-		}
-	}
+	scenario.run(newDocSite(t).reading(scenario.pages...))
 }
 
 func TestDocsHaveNoPageWithoutAScenario(t *testing.T) {
 	t.Parallel()
-	covered := slices.Clone(sshScenario.pages)
-	for _, scenario := range docScenarios {
+	covered := slices.Clone(readmesOfOtherTests)
+	for _, scenario := range slices.AppendSeq(slices.Collect(maps.Values(docScenarios)), maps.Values(acceptanceScenarios)) {
 		covered = append(covered, scenario.pages...)
 	}
 	for _, page := range docPages(t) {
@@ -123,7 +122,10 @@ func pageFile(page string) string { return path.Join("docs", page+".md") }
 
 func docPages(t *testing.T) []string {
 	t.Helper()
-	pages := []string{"../README"}
+	pages := []string{"../README", readme("")}
+	for _, dir := range exampleDirs(t, "examples/*/README.md") {
+		pages = append(pages, readme(path.Base(dir)))
+	}
 	err := fs.WalkDir(os.DirFS(path.Join(cli.Root(t), "docs")), ".", func(name string, _ fs.DirEntry, err error) error {
 		if page, ok := strings.CutSuffix(name, ".md"); ok {
 			pages = append(pages, page)

@@ -98,6 +98,7 @@ func checkBridgeExample(c exampleCheckout) {
 	c.sync(c.build("generated/hub"),
 		"Secret/hub", "Secret/spoke-prod", "Secret/spoke-staging", "Application/root", "Application/workloads-prod", "Application/workloads-staging",
 		"ApplicationSet/aws-load-balancer-controller")
+	followBridge(c)
 	type labelSelector struct{ MatchLabels map[string]string }
 	var set struct {
 		Spec struct {

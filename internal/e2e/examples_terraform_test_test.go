@@ -2,26 +2,21 @@ package e2e_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
+	"strings"
 	"testing"
-
-	"github.com/commitbridge/terraform-provider-gitops/internal/testkit/gitserver"
 )
 
 func TestTheTestExampleWritesOnlyToItsScratchRepository(t *testing.T) {
 	onSampledCLIs(t, func(t *testing.T, s *site) {
 		s.applyScenario("examples/terraform-test")
 		live := s.repo.Tip("main")
-		scratch := gitserver.NewRepo(t)
-		if err := os.Symlink(scratch.Dir, filepath.Join(s.Dir, "scratch.git")); err != nil {
-			t.Fatal(err)
-		}
-		wantSaid(t, s.Must("test"), "2 passed, 0 failed")
+		r := s.reading(readme("terraform-test"))
+		result := r.shell(r.next("shell"))
+		wantSaid(t, result, "2 passed, 0 failed")
 		if s.repo.Tip("main") != live {
 			t.Error("the test committed to the live repository")
 		}
-		if commits := scratch.CommitCount("main"); commits != 2 {
+		if commits := strings.Count(result.Output, "\ncommit "); commits != 2 {
 			t.Errorf("the scratch repository has %d commits, want the apply's and the teardown's", commits)
 		}
 	})

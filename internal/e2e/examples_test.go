@@ -63,23 +63,28 @@ func projectFile(t *testing.T, name string) string {
 	return string(text)
 }
 
-// applyScenario leaves out whatever running the example by hand has put beside it.
-func (s *site) applyScenario(dir string) cli.Result {
+// copyExample leaves out whatever running the example by hand has put beside it.
+func (s *site) copyExample(dir, to string) {
 	s.t.Helper()
 	source := os.DirFS(filepath.Join(cli.Root(s.t), dir))
 	err := fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-		case name == ".terraform":
+		case entry.Name() == ".terraform" || entry.Name() == "scratch.git":
 			return fs.SkipDir
-		case !entry.IsDir() && name != ".terraform.lock.hcl" && !strings.Contains(name, ".tfstate"):
-			s.Write(name, projectFile(s.t, path.Join(dir, name)))
+		case !entry.IsDir() && entry.Name() != ".terraform.lock.hcl" && !strings.Contains(name, ".tfstate"):
+			s.Write(path.Join(to, name), projectFile(s.t, path.Join(dir, name)))
 		}
 		return err
 	})
 	if err != nil {
 		s.t.Fatal(err)
 	}
+}
+
+func (s *site) applyScenario(dir string) cli.Result {
+	s.t.Helper()
+	s.copyExample(dir, ".")
 	s.commitKeptFiles(dir)
 	s.Setenv("GITOPS_REPOSITORY", s.url)
 	s.Must("get")

@@ -1,7 +1,6 @@
 package e2e_test
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -17,19 +16,12 @@ func TestAccFleetExampleOnGitea(t *testing.T) {
 	t.Parallel()
 	const dir = "examples/fleet"
 	repo := forges.New(t, forge.Gitea)
-	var p *proposer
-	for _, state := range []string{"hub", "dev", "staging", "prod"} {
-		p = newProposer(t, cli.Default(t), repo, "")
-		p.Setenv("GITOPS_REPOSITORY", repo.URL)
-		p.Write("main.tf", projectFile(t, dir+"/"+state+"/main.tf"))
-		if state != "hub" {
-			p.Must("get")
-		} else if err := os.Symlink(filepath.Join(cli.Root(t), dir, "modules"), filepath.Join(p.Dir, "../modules")); err != nil {
-			// The workspaces of one test are side by side, as the example's states are.
-			t.Fatal(err)
-		}
-		p.Apply()
-	}
+	p := newProposer(t, cli.Default(t), repo, "")
+	r := (&site{Workspace: p.Workspace, t: t}).reading(readme("fleet"))
+	r.copyExample(dir, ".")
+	r.shell(r.swap(r.swap(r.next("shell"), "https://gitea.example.com/acme/platform.git", repo.URL), "…", repo.Token))
+	p.Dir = filepath.Join(p.Dir, "prod")
+	p.Setenv("GITOPS_REPOSITORY", repo.URL)
 	p.pullsAre(forge.Open, forge.Merged, forge.Open, forge.Open)
 	for _, pull := range repo.Pulls() {
 		if !strings.HasPrefix(pull.Title, "chore: Add ") {

@@ -85,14 +85,18 @@ func TestOrphansExampleRemovesOneOwnersFiles(t *testing.T) {
 			"generated/person.yaml": "a: 1\n", "generated/kustomization.yaml": "resources:\n  - live.yaml\n  - old.yaml\n",
 		})
 		s.Write("orphans.tf", projectFile(t, "examples/orphans/orphans.tf"))
-		s.Write("terraform.tfvars", `live_owners = ["hub"]`)
+		r := s.reading(readme("orphans"))
+		s.Write("terraform.tfvars", r.next("terraform"))
 		s.Setenv("GITOPS_REPOSITORY", s.url)
-		result := s.Plan()
+		steps, start := strings.Split(r.next("shell"), "\n"), s.repo.Tip("main")
+		result := r.shell(steps[0])
 		wantSaid(t, result, "generated/old.yaml", "generated/older.yaml")
 		wantUnsaid(t, result, "live.yaml", "person.yaml")
 
-		s.applyMaking(0, "-var", "remove=clusters/old")
-		s.Destroy("-var", "remove=clusters/old")
+		if wantSaid(t, r.shell(steps[1]), "2 imported"); s.repo.Tip("main") != start {
+			t.Error("the import made a commit")
+		}
+		r.shell(strings.Join(steps[2:], "\n"))
 		s.wantPaths("generated/kustomization.yaml", "generated/live.yaml", "generated/older.yaml", "generated/person.yaml")
 		s.wantFile("generated/kustomization.yaml", "resources:\n  - live.yaml\n")
 	})

@@ -21,6 +21,7 @@ var openSSH = program{pkg: "openssh", version: "10.5p1"}
 
 var programs = map[string]program{
 	"actionlint":     {pkg: "actionlint", version: "1.7.12"},
+	"argocd":         {pkg: "argocd-cli", version: "3.4.3"},
 	"conftest":       {pkg: "conftest", version: "0.68.0"},
 	"etcd":           {pkg: "etcd", version: "3.4.16"},
 	"flux":           {pkg: "flux", version: "2.8.8"},
