@@ -175,6 +175,17 @@ func everydayApps(role, namespacePath string, apps ...string) []string {
 	}
 }
 
+func TestAnAllowedHandoverShowsTheHotfixThatItUndoes(t *testing.T) {
+	onOneCLI(t, func(t *testing.T, s *site) {
+		s.settings = "allow_path_handover = true"
+		s.declare(fileBlock("old", "a.yaml", "a: 1\n"))
+		s.Apply()
+		s.edit("generated/a.yaml", headed(siteOwner, "a: hotfix\n"))
+		s.declare(fileBlock("new", "a.yaml", "a: 1\n"))
+		wantSaid(t, s.Plan("-refresh=false"), "-a: hotfix")
+	})
+}
+
 func TestEverydayWorkMeetsNoRefusal(t *testing.T) {
 	t.Parallel()
 	for _, p := range pipelines {

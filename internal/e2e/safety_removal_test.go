@@ -52,7 +52,7 @@ func TestAHotfixAfterThePlanSurvivesItsApply(t *testing.T) {
 	})
 }
 
-// Terraform 1.9 to 1.11 plan a removal before they refresh, and drop what the refresh finds
+// Terraform 1.9.3 to 1.11 plan a removal before they refresh, and drop what the refresh finds
 // if the removal fails. -refresh=false does the same on every CLI.
 func TestARemovalThatIsPlannedWithoutARefreshIsRefusedOnlyOnce(t *testing.T) {
 	onSampledCLIs(t, func(t *testing.T, s *site) {
@@ -66,8 +66,8 @@ func TestARemovalThatIsPlannedWithoutARefreshIsRefusedOnlyOnce(t *testing.T) {
 
 		s.declare()
 		first := s.Run("apply", "-auto-approve", "-refresh=false")
-		wantSaid(t, first, "Removal from generated/edited.yaml will be refused", "Removal from "+keptFile+" will be refused", `now owned by "clusters/dev"`)
-		wantUnsaid(t, first, "generated/taken.yaml will be refused")
+		wantSaid(t, first, "Removal from generated/edited.yaml may be refused", "Removal from "+keptFile+" may be refused", `now owned by "clusters/dev"`)
+		wantUnsaid(t, first, "generated/taken.yaml may be refused")
 		wantRefusal(t, first, planIsStale)
 		if s.repo.Tip("main") != tip {
 			t.Fatal("the apply undid an edit that its plan did not show")
@@ -76,6 +76,17 @@ func TestARemovalThatIsPlannedWithoutARefreshIsRefusedOnlyOnce(t *testing.T) {
 		wantSaid(t, s.Apply("-refresh=false"), "a: hotfix", "patched")
 		s.wantPaths(keptFile, "generated/taken.yaml")
 		s.wantFile(keptFile, keptValues)
+	})
+}
+
+func TestARemovalIsPlannedWithoutARefreshOrKnownSettings(t *testing.T) {
+	onOneCLI(t, func(t *testing.T, s *site) {
+		s.declare(fileBlock("a", "a.yaml", "a: 1\n"))
+		s.Apply()
+		s.settings = "timeout = terraform_data.timeout.output"
+		s.declare(knownLater("timeout", `"1m"`))
+		s.Apply("-refresh=false")
+		s.wantPaths()
 	})
 }
 

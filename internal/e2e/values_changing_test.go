@@ -32,6 +32,22 @@ func TestValuesInAContestedPullRequest(t *testing.T) {
 	p.holds(p.branch(), "v.yaml", "role: newer\n")
 }
 
+func TestARefusedRemovalDoesNotCountAsSeeingAConflict(t *testing.T) {
+	t.Parallel()
+	p := newProposer(t, cli.Default(t), forges.New(t, forge.GitHub), siteOwner)
+	p.repo.Commit(forges.Base, map[string]string{"generated/v.yaml": "role: old\n"})
+	const path = `path = "generated/v.yaml"`
+	a := block("gitops_values", "a", path, `values = { role = "ours" }`)
+	p.declare(a, block("gitops_values", "b", path, "values = { b = 1 }"))
+	p.Apply()
+	p.editBase("v.yaml", "old", "newer")
+	p.declare(a)
+	for range 2 {
+		wantRefusal(t, p.Run("apply", "-auto-approve", "-refresh=false"), planIsStale)
+		p.holds(p.branch(), "v.yaml", "role: ours")
+	}
+}
+
 // The base branch keeps the one key that both have changed, and no merge counts until a plan has shown that.
 func TestFilesSpareTheKeysOfAContestedPullRequest(t *testing.T) {
 	t.Parallel()

@@ -63,9 +63,9 @@ func (t transition) existing(ctx context.Context, change edit.Change) (map[strin
 	return files, nil
 }
 
-// warnOfReplaced shows what `overwrite` or `adopt` takes from files that the resource does not hold.
+// warnOfReplaced shows what `overwrite`, `adopt` or `allow_path_handover` takes from files that the resource does not hold.
 func (t transition) warnOfReplaced(ctx context.Context, change edit.Change) (diags diag.Diagnostics) {
-	if !change.Take.Any && !t.adopt {
+	if !change.Take.Any && !change.Take.Owned {
 		return nil
 	}
 	files, err := t.existing(ctx, change)

@@ -92,6 +92,10 @@ func (r *keysResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 	// release may be there, or in the pull request.
 	if isOutOfDate(resp.Diagnostics) {
 		resp.Diagnostics.Append(r.read(ctx, prior)...)
+		// A conflict counts as seen only once every resource has been refreshed.
+		for i := range prior.record.Holdings {
+			prior.record.Holdings[i].Rival = ""
+		}
 	}
 	prior.record.Unsettled, prior.record.Proposed = true, true
 	resp.Diagnostics.Append(r.store(ctx, &resp.State, resp.Private, prior.state, prior.record)...)

@@ -33,7 +33,8 @@ func (r *fileResource) planRemoval(ctx context.Context, prior *stored, private p
 		claim.GivesUp, claim.Drops = r.claimedPaths(from), without(r.claimedObjects(prior), nil)
 		diags.Append(prior.state.warnOfRemoval()...)
 	}
-	if diags.Append(r.enter(claim, noteLine{Plan: r.id, Target: from.Target}, from, false)...); diags.HasError() || r.ledger.Writing() || prior.record.Unread {
+	diags.Append(r.enter(claim, noteLine{Plan: r.id, Target: from.Target}, from, false)...)
+	if diags.HasError() || r.ledger.Writing() || r.connections == nil || prior.record.Unread {
 		return diags
 	}
 	change, left := r.removal(prior, from, false)
@@ -52,10 +53,10 @@ func (r *fileResource) planRemoval(ctx context.Context, prior *stored, private p
 func obstacle(location string, err error) diag.Diagnostics {
 	switch diags := gitFailure("read the repository", err); {
 	case isOutOfDate(diags):
-		// Terraform 1.9 to 1.11 plan a removal before they refresh, so an error would fail every plan.
-		return diag.Diagnostics{diag.NewWarningDiagnostic("Removal from "+orRoot(location)+" will be refused",
-			"Git has changes there that are not in state. With -refresh=false, and in Terraform 1.9 to 1.11, a removal is planned without a refresh. "+
-				"Run `terraform apply -refresh-only` first, or plan again once this apply has failed.")}
+		// Terraform 1.9.3 to 1.11 plan a removal before they refresh, so an error would fail every plan.
+		return diag.Diagnostics{diag.NewWarningDiagnostic("Removal from "+orRoot(location)+" may be refused",
+			"Git has changes there that are not in state, as the removal was planned without a refresh. Terraform 1.9.3 to 1.11 do that for a resource "+
+				"that has left the configuration. An apply with -refresh-only records the changes. So does a refused apply: plan again after it.")}
 	case isDestroyRun():
 		// What stands in the way may be about to go too.
 		return nil

@@ -15,6 +15,9 @@ type predecessors struct {
 	unplanned map[place][]*stored
 	// planned has each resource's state, by claimant, for the second plan of a replacement.
 	planned map[string]*stored
+	// unrefreshed has the ids of the objects that were planned first, as Terraform 1.9.3 to 1.11
+	// do a removal. One from an older state has no id until its refresh.
+	unrefreshed map[place]string
 }
 
 func (p *predecessors) refreshed(s *stored) {
@@ -22,7 +25,11 @@ func (p *predecessors) refreshed(s *stored) {
 	defer p.mu.Unlock()
 	for file := range s.holder().Files {
 		at := place{s.target.key(), file}
-		p.unplanned = set(p.unplanned, at, append(p.unplanned[at], s))
+		if id, planned := p.unrefreshed[at]; planned && cmp.Or(id, s.record.ID) == s.record.ID {
+			delete(p.unrefreshed, at)
+		} else {
+			p.unplanned = set(p.unplanned, at, append(p.unplanned[at], s))
+		}
 	}
 }
 
@@ -30,9 +37,12 @@ func (p *predecessors) plan(claimant string, s *stored) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.planned = set(p.planned, claimant, s)
+	isSame := func(other *stored) bool { return other.record.ID == s.record.ID }
 	for file := range s.holder().Files {
 		at := place{s.target.key(), file}
-		if rest := slices.DeleteFunc(p.unplanned[at], func(other *stored) bool { return other.record.ID == s.record.ID }); len(rest) > 0 {
+		if !slices.ContainsFunc(p.unplanned[at], isSame) {
+			p.unrefreshed = set(p.unrefreshed, at, s.record.ID)
+		} else if rest := slices.DeleteFunc(p.unplanned[at], isSame); len(rest) > 0 {
 			p.unplanned[at] = rest
 		} else {
 			delete(p.unplanned, at)

@@ -6,14 +6,16 @@ import (
 	"github.com/commitbridge/terraform-provider-gitops/internal/claims"
 )
 
-func TestOnlyAnObjectWithNoPlanIsAPredecessor(t *testing.T) {
-	object := func(id string, replaces ...string) *stored {
-		return &stored{
-			state:  kinds[0]().withTypes(t.Context()).defaults(t.Context()),
-			record: record{ID: id, Replaces: replaces, Blobs: map[string]string{"a.yaml": ""}},
-		}
+func storedObject(t *testing.T, id string, replaces ...string) *stored {
+	t.Helper()
+	return &stored{
+		state:  kinds[0]().withTypes(t.Context()).defaults(t.Context()),
+		record: record{ID: id, Replaces: replaces, Blobs: map[string]string{"a.yaml": ""}},
 	}
-	deposed, tainted := object("one"), object("two", "one")
+}
+
+func TestOnlyAnObjectWithNoPlanIsAPredecessor(t *testing.T) {
+	deposed, tainted := storedObject(t, "one"), storedObject(t, "two", "one")
 	for _, order := range [][]*stored{{deposed, tainted}, {tainted, deposed}} {
 		var p predecessors
 		want := func(want *stored) {
@@ -29,5 +31,16 @@ func TestOnlyAnObjectWithNoPlanIsAPredecessor(t *testing.T) {
 		want(tainted)
 		p.plan("untainted", tainted)
 		want(nil)
+	}
+}
+
+func TestAnObjectThatIsRefreshedAfterItsPlanIsNoPredecessor(t *testing.T) {
+	for idAtPlan, isAnother := range map[string]bool{"one": false, "": false, "two": true} {
+		var p predecessors
+		p.plan("removal", storedObject(t, idAtPlan))
+		p.refreshed(storedObject(t, "one"))
+		if got, _, anyUnplanned := p.find("new", claims.Target{}, []string{"a.yaml"}); (got != nil) != isAnother || anyUnplanned != isAnother {
+			t.Errorf("after a plan of %q, a new resource starts from %+v", idAtPlan, got)
+		}
 	}
 }
