@@ -113,7 +113,7 @@ func TestAnUnreachableRepositoryIsNeverAFileThatIsGone(t *testing.T) {
 			s.declare(fileBlock("a", "a.yaml", "a: 2\n"))
 			for _, args := range [][]string{{"-refresh-only"}, {"-refresh=false"}, {"-destroy", "-refresh=false"}} {
 				result := s.Run(append([]string{"apply", "-auto-approve"}, args...)...)
-				if result.Code != 1 || !result.Says(c.want) || !strings.Contains(s.Read("terraform.tfstate"), `"rendered": "a: 1\n"`) {
+				if result.Code != 1 || !result.Says(c.want) || s.Attribute("gitops_file.a", "rendered") != "a: 1\n" {
 					t.Fatalf("apply %s: want an error with %q, and the state as it was:\n%s", args, c.want, result.Output)
 				}
 			}

@@ -68,7 +68,7 @@ var workloadOnARole = knownLater("role", `"orders"`) +
 
 func (p *proposer) wantRole(want bool) {
 	p.t.Helper()
-	if has := strings.Contains(p.Read("terraform.tfstate"), `"type": "terraform_data"`); has != want {
+	if has := strings.Contains(p.Read("terraform.tfstate"), `"terraform_data"`); has != want {
 		p.t.Fatalf("the role is in state: %t, want %t", has, want)
 	}
 }
