@@ -20,7 +20,7 @@ const (
 
 // modelResource is a gitops_file, or a gitops_files if many is set.
 type modelResource struct {
-	many, indexed, createFirst, onAlias bool
+	many, indexed, createFirst, onAlias, overwrite bool
 	// files is by path below generated/.
 	files map[string]modelFile
 }
@@ -107,6 +107,9 @@ func (m *modelConfig) blocks() []string {
 	blocks := []string{m.moved}
 	for name, r := range m.resources {
 		lines := []string{fmt.Sprint("kustomization = ", r.indexed), fmt.Sprintf("lifecycle { create_before_destroy = %t }", r.createFirst)}
+		if r.overwrite {
+			lines = append(lines, "overwrite = true")
+		}
 		if r.onAlias {
 			lines = append(lines, onSecondAlias)
 		}

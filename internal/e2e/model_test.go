@@ -82,6 +82,9 @@ func (m *model) step() {
 			m.t.Fatal(result.Output)
 		}
 		wantRefusal(m.t, result, takenPath...)
+		if halved && result.Says("has other text, and no owner") {
+			replaced.overwrite = true
+		}
 		m.takeWayOut(halved && replaced.createFirst)
 	}
 	m.PlanIsClean()
@@ -106,7 +109,11 @@ func (m *model) takeWayOut(handover bool) {
 	m.declareAll()
 	m.Apply()
 	m.settings = ""
+	for _, r := range m.resources {
+		r.overwrite = false
+	}
 	m.declareAll()
+	m.applyMaking(0)
 }
 
 func (m *model) verify(snapshots []snapshot, before map[string]string) {
