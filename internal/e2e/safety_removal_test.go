@@ -90,6 +90,16 @@ func TestARemovalIsPlannedWithoutARefreshOrKnownSettings(t *testing.T) {
 	})
 }
 
+func TestADestroyThatCannotReadGitStillWarnsOfWhatItLeaves(t *testing.T) {
+	t.Parallel()
+	s, proxy := siteBehindProxy(t, gitserver.Options{})
+	s.settings = "keep_files = true"
+	s.declare(fileBlock("a", "a.yaml", "a: 1\n"))
+	s.Apply()
+	proxy.Inject(gitserver.Status(404, "Repository not found."), gitserver.Always, nil)
+	wantSaid(t, s.Plan("-destroy", "-refresh=false"), fileLeft, "`keep_files` is on")
+}
+
 func TestDestroyingAnImportedDirectorySparesWhatWasNeverConfigured(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, cli.Default(t))

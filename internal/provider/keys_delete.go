@@ -60,9 +60,9 @@ func (r *keysResource) planRelease(ctx context.Context, prior *storedKeys, claim
 		outcome, err = c.reader.Preview(ctx, change)
 	}
 	if isRefusal(err) {
-		return obstacle(prior.record.Holdings[0].Path, err)
+		diags.Append(obstacle(prior.record.Holdings[0].Path, err)...)
 	}
-	return append(warnings(outcome.Warnings...), r.unremembered(prior.state.common(), change.Keys)...)
+	return slices.Concat(diags, warnings(outcome.Warnings...), r.unremembered(prior.state.common(), change.Keys))
 }
 
 func (r *keysResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {

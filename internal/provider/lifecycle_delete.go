@@ -44,7 +44,7 @@ func (r *fileResource) planRemoval(ctx context.Context, prior *stored, private p
 		outcome, err = c.reader.Preview(ctx, change)
 	}
 	if err != nil {
-		return append(diags, obstacle(prior.location, err)...)
+		diags.Append(obstacle(prior.location, err)...)
 	}
 	return slices.Concat(diags, left, warnings(outcome.Warnings...))
 }
