@@ -46,7 +46,7 @@ func (d *draft) layer(under *draft) *draft {
 
 func (d *draft) keep() {
 	for file, edit := range d.edits {
-		d.under.set(file, edit)
+		d.under.setHashed(file, edit, d.blobs[file])
 	}
 	for dir, entries := range d.entries {
 		maps.Copy(d.under.entriesOf(dir), entries)
@@ -57,13 +57,15 @@ func (d *draft) keep() {
 	}
 }
 
-func (d *draft) set(file string, edit git.Change) {
+func (d *draft) set(file string, edit git.Change) { d.setHashed(file, edit, editedBlob(edit)) }
+
+func (d *draft) setHashed(file string, edit git.Change, blob git.Hash) {
 	if _, listed := d.edits[file]; !listed {
 		for _, dir := range Above(file) {
 			d.inside[dir] = append(d.inside[dir], file)
 		}
 	}
-	d.edits[file], d.blobs[file] = edit, editedBlob(edit)
+	d.edits[file], d.blobs[file] = edit, blob
 }
 
 func (d *draft) entriesOf(dir string) map[string]bool {

@@ -92,6 +92,9 @@ func (s *step) isOurs(owner string) bool {
 	return owner != "" && (owner == s.editor.Owner || owner == s.Held.Owner)
 }
 
+// isTheirs tells whether an owner is another state.
+func (s *step) isTheirs(owner string) bool { return owner != "" && !s.isOurs(owner) }
+
 // checkOwners judges the files that the resource does not hold, and those of its own
 // that someone has edited.
 func (s *step) checkOwners(ctx context.Context, unheld, edited []guard.File) error {
@@ -123,7 +126,7 @@ func (s *step) checkOwners(ctx context.Context, unheld, edited []guard.File) err
 		}
 	}
 	for _, file := range edited {
-		if owner := render.HeaderOwner(have[file.Path]); owner != "" && !s.isOurs(owner) {
+		if owner := render.HeaderOwner(have[file.Path]); s.isTheirs(owner) {
 			found, adoptable = append(found, fmt.Sprintf("%s (now owned by %q)", file.Path, owner)), false
 		}
 	}

@@ -23,8 +23,7 @@ func LeftInGit(reason string, files []string) Warning {
 
 // remove takes out what the resource gives up, if it is as the plan saw it and still ours.
 func (s *step) remove(ctx context.Context) error {
-	var edited []string
-	unseen := map[string]bool{}
+	var stale, edited []string
 	needed, err := s.stillNeeded(ctx)
 	if err != nil {
 		return err
@@ -49,7 +48,9 @@ func (s *step) remove(ctx context.Context) error {
 			s.outcome.Removed[file] = inBase
 			s.drop(file)
 		default:
-			edited, unseen[file] = append(edited, file), have != held.Seen
+			if edited = append(edited, file); have != held.Seen {
+				stale = append(stale, file)
+			}
 		}
 	}
 	texts, err := s.draft.texts(ctx, edited...)
@@ -57,10 +58,7 @@ func (s *step) remove(ctx context.Context) error {
 		return err
 	}
 	// Another state's file stays, whatever the plan saw.
-	stale := slices.DeleteFunc(slices.Clone(edited), func(file string) bool {
-		owner := render.HeaderOwner(texts[file])
-		return !unseen[file] || owner != "" && !s.isOurs(owner)
-	})
+	stale = slices.DeleteFunc(stale, func(file string) bool { return s.isTheirs(render.HeaderOwner(texts[file])) })
 	if err := s.refuseStale(ctx, stale); err != nil {
 		return err
 	}
