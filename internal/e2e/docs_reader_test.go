@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"testing"
 
 	"github.com/commitbridge/terraform-provider-gitops/internal/testkit/cli"
 	"github.com/commitbridge/terraform-provider-gitops/internal/testkit/gitserver"
@@ -20,8 +19,13 @@ type reader struct {
 	unread map[string][]codeBlock
 }
 
-// reading opens the first of the pages. The test fails unless it takes each of their blocks.
+// reading opens the first of the pages. The test fails unless it takes each of their blocks,
+// and if a command tries to reach a host that the docs name.
 func (s *site) reading(pages ...string) *reader {
+	s.Setenv("HTTPS_PROXY", gitserver.Serve(s.t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.t.Errorf("an example tried to reach %s", r.Host)
+		w.WriteHeader(http.StatusForbidden)
+	}), false).Origin)
 	r := &reader{site: s, unread: map[string][]codeBlock{}}
 	for _, r.page = range slices.Backward(pages) {
 		r.unread[r.page] = blocksToRun(s.t, r.page)
@@ -37,16 +41,6 @@ func (s *site) reading(pages ...string) *reader {
 		}
 	})
 	return r
-}
-
-// newDocSite is a site whose commands cannot reach the hosts that the docs name.
-func newDocSite(t *testing.T) *site {
-	s := newSite(t, cli.Default(t))
-	s.Setenv("HTTPS_PROXY", gitserver.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		t.Errorf("an example tried to reach %s", r.Host)
-		w.WriteHeader(http.StatusForbidden)
-	}), false).Origin)
-	return s
 }
 
 // guide turns to another of the scenario's guides.

@@ -78,7 +78,7 @@ func TestAccDocs(t *testing.T) {
 
 func (scenario docScenario) test(t *testing.T) {
 	t.Parallel()
-	scenario.run(newDocSite(t).reading(scenario.pages...))
+	scenario.run(newSite(t, cli.Default(t)).reading(scenario.pages...))
 }
 
 func TestDocsHaveNoPageWithoutAScenario(t *testing.T) {

@@ -9,15 +9,21 @@ import (
 	"github.com/commitbridge/terraform-provider-gitops/internal/testkit/forges"
 )
 
-func TestValuesInAContestedPullRequest(t *testing.T) {
-	t.Parallel()
-	p := newProposer(t, cli.Default(t), forges.New(t, forge.GitHub), siteOwner)
+const rolePath = `path = "generated/v.yaml"`
+
+// proposerOfARole has a role in the base branch, and returns the block of a resource that changes it.
+func proposerOfARole(t *testing.T) (*proposer, string) {
+	t.Helper()
+	p := proposerOnGitHub(t)
 	p.repo.Commit(forges.Base, map[string]string{"generated/v.yaml": "role: old\n"})
-	const path = `path = "generated/v.yaml"`
-	a := block("gitops_values", "a", path, `values = { role = "ours" }`)
+	return p, block("gitops_values", "a", rolePath, `values = { role = "ours" }`)
+}
+
+func TestValuesInAContestedPullRequest(t *testing.T) {
+	p, a := proposerOfARole(t)
 	p.declare(a)
 	p.Apply()
-	b := block("gitops_values", "b", path, "values = { b = 1 }", "depends_on = [gitops_values.a]")
+	b := block("gitops_values", "b", rolePath, "values = { b = 1 }", "depends_on = [gitops_values.a]")
 	p.declare(a, b)
 	p.Plan("-out=saved")
 	p.editBase("v.yaml", "old", "newer")
@@ -27,18 +33,14 @@ func TestValuesInAContestedPullRequest(t *testing.T) {
 	p.Apply()
 	p.holds(p.branch(), "v.yaml", "role: ours"+ourMark+"\nb: 1")
 	p.repo.Merge(p.pullsAre(forge.Open).Number, forge.Squash, true)
-	p.declare(block("gitops_values", "a", path, "values = { other = 1 }"), b)
+	p.declare(block("gitops_values", "a", rolePath, "values = { other = 1 }"), b)
 	p.Apply()
 	p.holds(p.branch(), "v.yaml", "role: newer\n")
 }
 
 func TestARefusedRemovalDoesNotCountAsSeeingAConflict(t *testing.T) {
-	t.Parallel()
-	p := newProposer(t, cli.Default(t), forges.New(t, forge.GitHub), siteOwner)
-	p.repo.Commit(forges.Base, map[string]string{"generated/v.yaml": "role: old\n"})
-	const path = `path = "generated/v.yaml"`
-	a := block("gitops_values", "a", path, `values = { role = "ours" }`)
-	p.declare(a, block("gitops_values", "b", path, "values = { b = 1 }"))
+	p, a := proposerOfARole(t)
+	p.declare(a, block("gitops_values", "b", rolePath, "values = { b = 1 }"))
 	p.Apply()
 	p.editBase("v.yaml", "old", "newer")
 	p.declare(a)
